@@ -1,0 +1,1 @@
+//! The real program on the real processor, under Wine.

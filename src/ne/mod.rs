@@ -1,0 +1,5 @@
+//! NE files, addresses and symbols.
+
+mod address;
+
+pub use address::{FarPtr, Location, SegmentNumber};
