@@ -1,0 +1,73 @@
+//! The resource table. Resources are located, not decoded.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::header::Layout;
+use super::reader::Reader;
+use super::{Header, NeError, TargetOs};
+
+const NUMBERED: u16 = 0x8000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource {
+    pub kind: ResourceId,
+    pub name: ResourceId,
+    /// Its place in [`NeFile::bytes`](super::NeFile::bytes), padding included.
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ResourceId {
+    Number(u16),
+    Name(String),
+}
+
+impl fmt::Display for ResourceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "#{number}"),
+            Self::Name(name) => f.write_str(name),
+        }
+    }
+}
+
+pub(super) fn parse(
+    file: &[u8],
+    header: &Header,
+    layout: &Layout,
+) -> Result<Vec<Resource>, NeError> {
+    let mut resources = Vec::new();
+    // OS/2 keeps resources in ordinary segments, and its table has another form.
+    let in_segments = header.target_os == TargetOs::Os2 && layout.resource_segment_count > 0;
+    if in_segments || layout.resources == layout.resident_names {
+        return Ok(resources);
+    }
+    let names = Reader::new(file, "resource table", layout.resources, Reader::MAX_TABLE);
+    let mut table = names.clone();
+    let shift = table.alignment_shift()?;
+    while let kind @ 1.. = table.u16("type")? {
+        let kind = parse_id(&names, kind)?;
+        let count = table.u16("resource count")?;
+        table.u32("reserved words")?;
+        for _ in 0..count {
+            let start = usize::from(table.u16("resource offset")?) << shift;
+            let length = usize::from(table.u16("resource length")?) << shift;
+            table.u16("resource flags")?;
+            let name = parse_id(&names, table.u16("resource name")?)?;
+            table.u32("reserved words")?;
+            Reader::whole(file, format!("resource {name} of type {kind}"), start, length)?;
+            let range = if length == 0 { 0..0 } else { start..start + length };
+            resources.push(Resource { kind: kind.clone(), name, range });
+        }
+    }
+    Ok(resources)
+}
+
+fn parse_id(names: &Reader, id: u16) -> Result<ResourceId, NeError> {
+    if id & NUMBERED != 0 {
+        Ok(ResourceId::Number(id & !NUMBERED))
+    } else {
+        names.ahead(id).string("name").map(ResourceId::Name)
+    }
+}

@@ -1,0 +1,121 @@
+//! Names and source lines for places in a program.
+
+mod map;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::file::read_limited;
+use super::reader::latin1;
+use super::{EntryTarget, Location, NeFile};
+
+const MAX_SUGGESTIONS: usize = 5;
+const MIN_SIMILARITY: f64 = 0.85;
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    /// The first name given to a place is the one that reports use.
+    names: BTreeMap<Location, indexmap::IndexSet<String>>,
+    /// An index into `source_files`, and a line number.
+    lines: BTreeMap<Location, (usize, u32)>,
+    source_files: Vec<String>,
+    /// Where units start and end. A name or line says nothing about code beyond one of these.
+    boundaries: BTreeSet<Location>,
+}
+
+impl Symbols {
+    /// Adds a Borland linker's MAP file, or nothing if it does not fit `program`.
+    pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
+        let text = String::from_utf8(read_limited(path)?)
+            .unwrap_or_else(|not_utf8| latin1(not_utf8.as_bytes()));
+        let mut extended = self.clone();
+        map::read(&text, program, &mut extended).with_context(|| path.display().to_string())?;
+        *self = extended;
+        Ok(())
+    }
+
+    /// Adds the names of the program's entry points.
+    pub fn add_exports(&mut self, program: &NeFile) {
+        for entry in &program.entries {
+            if let (Some(name), EntryTarget::Code(location)) = (&entry.name, entry.target) {
+                self.add(name, location);
+            }
+        }
+    }
+
+    fn add(&mut self, name: &str, location: Location) {
+        self.names.entry(location).or_default().insert(name.to_owned());
+    }
+
+    /// Finds a name as spelled, or else in any letter case.
+    pub fn lookup(&self, name: &str) -> Result<Location> {
+        let mut found: Vec<_> = self.iter().filter(|&(known, _)| known == name).collect();
+        if found.is_empty() {
+            found.extend(self.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name)));
+        }
+        found.dedup_by_key(|&mut (_, location)| location);
+        match found[..] {
+            [(_, location)] => Ok(location),
+            [] if self.names.is_empty() => bail!("unknown symbol `{name}`: no symbols are loaded"),
+            [] => match self.names_like(name).join(", ") {
+                near if near.is_empty() => bail!("unknown symbol `{name}`"),
+                near => bail!("unknown symbol `{name}`; did you mean {near}?"),
+            },
+            _ => {
+                let first = found.iter().take(MAX_SUGGESTIONS);
+                let places: Vec<_> = first.map(|(name, at)| format!("{name} at {at}")).collect();
+                bail!(
+                    "`{name}` is ambiguous: it names {} places, such as {}; give the address",
+                    found.len(),
+                    places.join(", ")
+                )
+            }
+        }
+    }
+
+    fn names_like(&self, name: &str) -> Vec<&str> {
+        let wanted = name.to_lowercase();
+        let distinct: BTreeSet<_> = self.iter().map(|(known, _)| known).collect();
+        let mut near: Vec<_> = distinct
+            .into_iter()
+            .map(|known| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known))
+            .filter(|&(similarity, _)| similarity >= MIN_SIMILARITY)
+            .collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        near.into_iter().take(MAX_SUGGESTIONS).map(|(_, known)| known).collect()
+    }
+
+    /// The last name at or before `location` in the same unit, and the distance from it.
+    pub fn nearest(&self, location: Location) -> Option<(&str, u16)> {
+        let (start, names) = self.names.range(self.unit_start(location)..=location).next_back()?;
+        Some((names.first()?, location.offset - start.offset))
+    }
+
+    /// The source file and line of the code at `location`.
+    pub fn line(&self, location: Location) -> Option<(&str, u32)> {
+        let (_, &(file, line)) =
+            self.lines.range(self.unit_start(location)..=location).next_back()?;
+        Some((&self.source_files[file], line))
+    }
+
+    fn unit_start(&self, location: Location) -> Location {
+        let segment_start = Location { offset: 0, ..location };
+        *self.boundaries.range(segment_start..=location).next_back().unwrap_or(&segment_start)
+    }
+
+    /// The address with its name, if it has one: `1018:087c Name+0x10`.
+    pub fn describe(&self, location: Location) -> String {
+        match self.nearest(location) {
+            Some((name, 0)) => format!("{location} {name}"),
+            Some((name, distance)) => format!("{location} {name}+{distance:#x}"),
+            None => location.to_string(),
+        }
+    }
+
+    /// Every name, in the order of their locations.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Location)> {
+        self.names.iter().flat_map(|(&at, names)| names.iter().map(move |name| (name.as_str(), at)))
+    }
+}
