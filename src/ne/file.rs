@@ -49,7 +49,7 @@ impl NeFile {
         let relocations = RelocationParser::new(&bytes, &layout, &modules, &entries);
         Ok(Self {
             segments: segments::parse(&bytes, &header, &layout, relocations)?,
-            resources: resources::parse(&bytes, &header, &layout)?,
+            resources: resources::parse(&bytes, &header, &layout, &modules)?,
             module_name: names.module,
             description: names.description,
             bytes,

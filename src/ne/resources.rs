@@ -36,6 +36,7 @@ pub(super) fn parse(
     file: &[u8],
     header: &Header,
     layout: &Layout,
+    modules: &[String],
 ) -> Result<Vec<Resource>, NeError> {
     let mut resources = Vec::new();
     // OS/2 keeps resources in ordinary segments, and its table has another form.
@@ -46,6 +47,9 @@ pub(super) fn parse(
     let names = Reader::new(file, "resource table", layout.resources, Reader::MAX_TABLE);
     let mut table = names.clone();
     let shift = table.alignment_shift()?;
+    // Visual Basic 3 (VBDIFF.EXE) does not pad its last resource to the declared length.
+    let unpadded = modules.iter().any(|module| module.starts_with("VBRUN"));
+    let optional_padding = if unpadded { (1 << shift) - 1 } else { 0 };
     while let kind @ 1.. = table.u16("type")? {
         let kind = parse_id(&names, kind)?;
         let count = table.u16("resource count")?;
@@ -56,8 +60,9 @@ pub(super) fn parse(
             table.u16("resource flags")?;
             let name = parse_id(&names, table.u16("resource name")?)?;
             table.u32("reserved words")?;
-            Reader::whole(file, format!("resource {name} of type {kind}"), start, length)?;
-            let range = if length == 0 { 0..0 } else { start..start + length };
+            let required = length.saturating_sub(optional_padding);
+            Reader::whole(file, format!("resource {name} of type {kind}"), start, required)?;
+            let range = if length == 0 { 0..0 } else { start..file.len().min(start + length) };
             resources.push(Resource { kind: kind.clone(), name, range });
         }
     }

@@ -1,0 +1,30 @@
+//! Tests on other people's programs, which this repository cannot ship.
+//!
+//! `NE_CORPUS` names a folder that holds them. Without it every test is reported as ignored;
+//! with it, a missing file is a failure.
+
+mod ne;
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Trial};
+
+const CORPUS_VARIABLE: &str = "NE_CORPUS";
+
+fn main() {
+    libtest_mimic::run(&Arguments::from_args(), ne::trials()).exit();
+}
+
+/// A test that is given the corpus folder.
+fn trial(
+    name: impl Into<String>,
+    test: impl FnOnce(&Path) -> anyhow::Result<()> + Send + 'static,
+) -> Trial {
+    let folder = std::env::var_os(CORPUS_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let skipped = folder.is_none();
+    Trial::test(name, move || {
+        let folder = folder.ok_or(format!("{CORPUS_VARIABLE} is not set"))?;
+        test(&folder).map_err(|error| format!("{error:#}").into())
+    })
+    .with_ignored_flag(skipped)
+}
