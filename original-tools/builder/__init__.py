@@ -1,0 +1,1 @@
+"""Turns the reference program's C and assembly into an NE executable and its MAP."""
