@@ -16,6 +16,11 @@ ECHO = re.compile(r"! (\d+) ")
 SIGNED_DIVISION = re.compile(
     r"! Debug: (?:div|mod)(?:ab)? int = const (\$?[0-9A-F]+) to (?:int|short)\b"
 )
+# bcc makes the result unsigned where ANSI C keeps it signed. The pattern spans two comments.
+MIXED_SIGNS = re.compile(
+    r"! Debug: cast unsigned long = const 0 to unsigned (?:int|short|char) .*\n"
+    r"! Debug: (?:add|sub|mul|and|or|eor|lt|le|gt|ge|div|mod|divab|modab) (?:.* to )?long "
+)
 ARGUMENT = re.compile(r"(?<![-$\w])(\$?[0-9A-F]+)\[bp\]")
 FUNCTION = re.compile(r"(_\w+):")
 
@@ -48,20 +53,26 @@ def generate(source: list[Line]) -> list[Line]:
                 str(error),
             )
             raise BuildError(message) from None
-        output = (directory / "out.s").read_text()
+        # bcc's scratch word becomes private to the file.
+        output = (directory / "out.s").read_text().replace("__opreg", ".opreg")
     lines = []
     place = source[0].place
+    previous_comment = ""
     for text in output.splitlines():
         if echo := ECHO.match(text):
             place = source[min(int(echo[1]), len(source)) - 1].place
         elif text.startswith("!"):
-            reject_miscompiled(Line(text, place))
+            reject_miscompiled(Line(text, place), previous_comment)
+            previous_comment = text
         elif text:
             lines.append(Line(" ".join(text.split(None, 1)), place))
     return lines
 
 
-def reject_miscompiled(comment: Line) -> None:
+def reject_miscompiled(comment: Line, previous: str) -> None:
+    """Recognizes bcc's known mistakes by the comments that it writes for each operator."""
+    if MIXED_SIGNS.match(f"{previous}\n{comment.text}"):
+        raise BuildError(f"{comment.place}: bcc makes an i32 with a u16 unsigned; cast to i32")
     if comment.text.startswith("! Debug: list struct"):
         raise BuildError(f"{comment.place}: bcc cannot pass a structure by value; pass a pointer")
     division = SIGNED_DIVISION.match(comment.text)
@@ -76,6 +87,7 @@ def split_sections(file: str, lines: list[Line]) -> Module:
     """Sorts lines into code and data. Uninitialized variables become zeros."""
     module = Module(file)
     section = module.code
+    reserved: dict[str, Line] = {}
     for line in lines:
         common = re.fullmatch(r"\.comm (\S+),(\S+)|(\S+) lcomm\s+(\S+)", line.text)
         if line.text == ".text":
@@ -84,9 +96,11 @@ def split_sections(file: str, lines: list[Line]) -> Module:
             section = module.data
         elif common:
             name, size = filter(None, common.groups())
-            module.data += [Line(f"{name}:", line.place), Line(f".blkb {size}", line.place)]
+            reserved[name] = Line(f".blkb {size}", line.place)
         else:
             section.append(line)
+    for name, space in sorted(reserved.items()):
+        module.data += [Line(".even", space.place), Line(f"{name}:", space.place), space]
     return module
 
 

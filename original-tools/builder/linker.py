@@ -13,6 +13,8 @@ from .model import Address, BuildError, Import, Line, Module, Place, Program, Se
 
 # Windows fills in the heap and stack bounds here; a task's header starts with 0 and 5.
 INSTANCE_HEADER = ".word 0,5,0,0,0,0,0,0"
+# 80186 instructions, and jumps that are short where they can be and long where they must.
+ASSEMBLER = ["as86", "-1", "-j", "-O", "-w-"]
 LABEL = re.compile(r"([\w.]+):")
 PRIVATE_LABEL = re.compile(r"(?<![\w.])\.(?!(?:word|byte|blkb|ascii|even)\b)([\w.]+)")
 
@@ -117,7 +119,7 @@ def assemble(lines: list[Line], constants: dict[str, int]) -> tuple[bytes, dict[
         (directory / "in.s").write_text("\n".join([*prelude, *source, ".byte 0\n"]))
         try:
             run_tool(
-                ["as86", "-1", "-j", "-O", "-w-", "-b", "out.bin", "-s", "out.sym", "in.s"],
+                [*ASSEMBLER, "-b", "out.bin", "-s", "out.sym", "in.s"],
                 directory,
             )
         except BuildError as error:
