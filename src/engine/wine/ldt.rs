@@ -1,0 +1,106 @@
+//! A mirror of the process's local descriptor table, fed by its `modify_ldt` system calls.
+//! The process is traced from its first instruction, so the mirror misses nothing.
+
+use libc::user_regs_struct;
+
+const ENTRIES: usize = 8192;
+/// The low bits of a selector: in the LDT, ring 3.
+pub(super) const LDT_RING_3: u16 = 7;
+const IN_LDT: u16 = 4;
+/// The size of the kernel's `struct user_desc`.
+pub(super) const DESCRIPTION_SIZE: usize = 16;
+
+/// A descriptor that is in use: the program's, a library's or Wine's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiveSegment {
+    pub selector: u16,
+    /// The linear address of offset 0.
+    pub base: u32,
+    /// The limit plus one. The first selector of a huge block exceeds 65,536.
+    pub size: u32,
+    pub is_code: bool,
+    pub is_32_bit: bool,
+}
+
+pub(super) struct Ldt(Vec<Option<LiveSegment>>);
+
+impl Ldt {
+    pub fn new() -> Self {
+        Self(vec![None; ENTRIES])
+    }
+
+    pub fn get(&self, selector: u16) -> Option<LiveSegment> {
+        self.0[usize::from(selector >> 3)].filter(|_| selector & IN_LDT != 0)
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = LiveSegment> {
+        self.0.iter().flatten().copied()
+    }
+
+    /// Takes over a `struct user_desc` that the kernel has accepted.
+    pub fn apply(&mut self, description: [u8; DESCRIPTION_SIZE]) {
+        let (words, _) = description.as_chunks();
+        let [index, base, limit, flags] = [0, 1, 2, 3].map(|i| u32::from_le_bytes(words[i]));
+        let [is_32_bit, is_code, in_pages, absent] = [0, 2, 4, 5].map(|bit| flags >> bit & 1 == 1);
+        let limit = limit & 0xf_ffff;
+        let last_offset = if in_pages { limit << 12 | 0xfff } else { limit };
+        let cleared = base == 0 && limit == 0;
+        if let Some(entry) = self.0.get_mut(index as usize) {
+            *entry = (!absent && !cleared).then_some(LiveSegment {
+                selector: (index as u16) << 3 | LDT_RING_3,
+                base,
+                size: last_offset.saturating_add(1),
+                is_code,
+                is_32_bit,
+            });
+        }
+    }
+}
+
+/// At a system call stop: where the description is, if a descriptor has just been written.
+pub(super) fn written_description(registers: &user_regs_struct) -> Option<u64> {
+    const LONG_MODE_CS: u64 = 0x33;
+    const MODIFY_LDT_32: u64 = 123;
+    const WRITE_FUNCTIONS: [u32; 2] = [0x01, 0x11];
+
+    let (number, function, description) = if registers.cs == LONG_MODE_CS {
+        (libc::SYS_modify_ldt as u64, registers.rdi, registers.rsi)
+    } else {
+        (MODIFY_LDT_32, registers.rbx, registers.rcx & 0xffff_ffff)
+    };
+    // On the way into the kernel, the result register holds -ENOSYS.
+    let succeeded = registers.orig_rax == number && registers.rax == 0;
+    (succeeded && WRITE_FUNCTIONS.contains(&(function as u32))).then_some(description)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn description(words: [u32; 4]) -> [u8; DESCRIPTION_SIZE] {
+        words.map(u32::to_le_bytes).as_flattened().try_into().unwrap()
+    }
+
+    #[test]
+    fn a_descriptor_is_set_moved_and_freed() {
+        let mut ldt = Ldt::new();
+        ldt.apply(description([0x20, 0x5000, 0xff, 0b100]));
+        let code = LiveSegment {
+            selector: 0x107,
+            base: 0x5000,
+            size: 0x100,
+            is_code: true,
+            is_32_bit: false,
+        };
+        assert_eq!(ldt.get(0x107), Some(code));
+        assert_eq!(ldt.get(0x103), None, "a GDT selector");
+
+        ldt.apply(description([0x20, 0x9000, 0x10, 0b1_0001]));
+        let moved =
+            LiveSegment { base: 0x9000, size: 0x11000, is_code: false, is_32_bit: true, ..code };
+        assert_eq!(ldt.get(0x107), Some(moved));
+
+        ldt.apply(description([0x20, 0, 0, 0b10_1000]));
+        assert_eq!(ldt.segments().count(), 0);
+    }
+}
