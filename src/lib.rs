@@ -1,3 +1,19 @@
+//! Proves a rewrite of a 16-bit Windows program bit-exact, and shows where and why when it is not.
+//!
+//! What is documented here is kept in later releases. The hidden modules serve parity16's own
+//! programs and tests, and may change.
+
+#[doc(hidden)]
+pub mod disasm;
+#[doc(hidden)]
 pub mod engine;
+#[doc(hidden)]
 pub mod interrupt;
+#[doc(hidden)]
 pub mod ne;
+#[doc(hidden)]
+pub mod target;
+
+pub use borland;
+pub use engine::port::{FieldValue, Fields, Port, PortCall, PortError};
+pub use target::{Pointer, Value};

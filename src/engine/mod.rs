@@ -1,4 +1,64 @@
 //! Engines take a state, call an entry point, and give back a state, a result and the calls made.
 
 pub mod machine;
+pub mod port;
+mod register;
+mod step;
 pub mod wine;
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+
+pub use register::Register;
+pub use step::{Outcome, Step};
+
+use crate::target::{Call, State};
+
+/// One step to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub before: Before<'a>,
+    pub call: &'a Call,
+}
+
+/// What is done to an engine in front of a step.
+#[derive(Clone, Copy, Debug)]
+pub enum Before<'a> {
+    /// Start a case: forget all that earlier ones did, then take every field from this state.
+    Reset(&'a State),
+    /// Take every field from this state, and keep whatever is no field.
+    Inject(&'a State),
+    /// Take only the fields with these indexes.
+    InjectSome(&'a State, &'a [usize]),
+    /// Go on from the last step.
+    Nothing,
+}
+
+/// Receives each step with its request's index. `Break` drops the requests that are left.
+pub type Sink<'a> = &'a mut dyn FnMut(usize, Result<&Step>) -> ControlFlow<()>;
+
+pub trait Engine {
+    /// Its name in verdicts and in the first line of a trace: `emulator`, `port`, `wine-8.0`.
+    fn name(&self) -> &str;
+
+    /// Runs one step. After an error, or an outcome that ends the case, the next request must reset.
+    fn step(&mut self, request: Request) -> Result<&Step>;
+
+    /// Runs steps in order, and stops after the first error. An engine with a long round trip
+    /// sends them ahead, so after a `Break` the next request must reset.
+    fn steps(&mut self, requests: &[Request], sink: Sink) {
+        for (index, &request) in requests.iter().enumerate() {
+            let step = self.step(request);
+            let failed = step.is_err();
+            if sink(index, step).is_break() || failed {
+                return;
+            }
+        }
+    }
+
+    /// What a verdict should say about the steps run since this was last asked.
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+}

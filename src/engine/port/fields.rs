@@ -1,0 +1,208 @@
+//! How a Rust port shows its fields. Names are looked up once; after that only their order counts.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use borland::{Dialect, Real};
+
+use crate::target::{Field, Layout, Pointer, State, Value, suggestion};
+
+/// A Rust type that can hold a field or an argument.
+pub trait FieldValue: Sized {
+    /// `None` if `value` is of another kind, or does not fit.
+    fn from_value(value: &Value) -> Option<Self>;
+
+    /// The value to compare.
+    fn to_value(&self) -> Value;
+}
+
+macro_rules! field_values {
+    ($($kind:ty: $pattern:pat => $from:expr, $to:expr;)*) => {$(
+        impl FieldValue for $kind {
+            #[inline]
+            fn from_value(value: &Value) -> Option<Self> {
+                match value {
+                    $pattern => $from,
+                    _ => None,
+                }
+            }
+
+            #[inline]
+            fn to_value(&self) -> Value {
+                $to(self.to_owned())
+            }
+        }
+    )*};
+}
+
+macro_rules! integer_values {
+    ($($kind:ty),*) => {
+        field_values! { $($kind: &Value::Int(it) => it.try_into().ok(), Value::from;)* }
+    };
+}
+
+integer_values!(i8, u8, i16, u16, i32, u32);
+
+field_values! {
+    i64: &Value::Int(it) => Some(it), Value::Int;
+    bool: &Value::Int(it @ (0 | 1)) => Some(it == 1), Value::from;
+    f32: &Value::F32(it) => Some(it), Value::F32;
+    f64: &Value::F64(it) => Some(it), Value::F64;
+    Pointer: Value::Pointer(it) => Some(it.clone()), Value::Pointer;
+}
+
+impl<D: Dialect> FieldValue for Real<D> {
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Real48(real) => Some(real.to_dialect()),
+            _ => None,
+        }
+    }
+
+    fn to_value(&self) -> Value {
+        (*self).into()
+    }
+}
+
+/// For strings, raw bytes and anything else that a port keeps as it is given.
+impl FieldValue for Value {
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(value.clone())
+    }
+
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
+}
+
+/// What a port shows its fields to. Showing a field may read it or write it.
+pub struct Fields<'a> {
+    layout: &'a Layout,
+    mode: Mode<'a>,
+    shown: usize,
+    error: Option<anyhow::Error>,
+}
+
+enum Mode<'a> {
+    Bind { path: String, order: &'a mut Vec<usize> },
+    Load(&'a [usize], &'a State),
+    Store(&'a [usize], &'a mut State),
+}
+
+impl<'a> Fields<'a> {
+    /// Shows one field. For a value that the port keeps in another form, show a temporary and
+    /// convert it back afterwards.
+    #[inline]
+    pub fn field<T: FieldValue>(&mut self, name: &str, value: &mut T) {
+        let position = self.shown;
+        self.shown += 1;
+        let layout = self.layout;
+        let bound = |order: &[usize]| order.get(position).map(|&index| &layout.fields()[index]);
+        let done = match &mut self.mode {
+            Mode::Bind { path, order } => bind(layout, &joined(path, name), order),
+            Mode::Load(order, state) => bound(order).map_or(Ok(()), |it| load(it, state, value)),
+            Mode::Store(order, state) => bound(order).map_or(Ok(()), |field| {
+                let stored = state.set(field, &value.to_value());
+                stored.with_context(|| format!("the port's `{}`", field.name))
+            }),
+        };
+        if let Err(error) = done {
+            self.error.get_or_insert(error);
+        }
+    }
+
+    /// Shows the fields `name.*`.
+    #[inline]
+    pub fn group(&mut self, name: &str, show: impl FnOnce(&mut Self)) {
+        self.under(|path| joined(path, name), show);
+    }
+
+    /// Shows `name[0]`, `name[1]` and so on, where each has fields of its own.
+    #[inline]
+    pub fn each<T>(
+        &mut self,
+        name: &str,
+        items: impl IntoIterator<Item = T>,
+        mut show: impl FnMut(&mut Self, T),
+    ) {
+        for (index, item) in items.into_iter().enumerate() {
+            self.under(|path| format!("{}[{index}]", joined(path, name)), |it| show(it, item));
+        }
+    }
+
+    /// Shows `name[0]`, `name[1]` and so on, where each is one field.
+    pub fn array<T: FieldValue>(&mut self, name: &str, items: &mut [T]) {
+        self.each(name, items, |fields, item| fields.field("", item));
+    }
+
+    #[inline]
+    fn under(&mut self, extend: impl FnOnce(&str) -> String, show: impl FnOnce(&mut Self)) {
+        let Mode::Bind { path, .. } = &mut self.mode else { return show(self) };
+        let outer = std::mem::replace(path, extend(path));
+        show(self);
+        if let Mode::Bind { path, .. } = &mut self.mode {
+            *path = outer;
+        }
+    }
+
+    /// The index in `layout` of each field that `show` shows.
+    pub(super) fn bind(layout: &Layout, show: impl FnOnce(&mut Fields)) -> Result<Vec<usize>> {
+        let mut order = Vec::new();
+        Fields::visit(layout, Mode::Bind { path: String::new(), order: &mut order }, show)?;
+        let mut sorted = order.clone();
+        sorted.sort_unstable();
+        match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(twice) => Err(anyhow!("the port shows `{}` twice", layout.fields()[twice[0]].name)),
+            None => Ok(order),
+        }
+    }
+
+    pub(super) fn load(
+        layout: &'a Layout,
+        order: &'a [usize],
+        state: &'a State,
+        show: impl FnOnce(&mut Fields),
+    ) -> Result<()> {
+        Self::visit(layout, Mode::Load(order, state), show)
+    }
+
+    pub(super) fn store(
+        layout: &'a Layout,
+        order: &'a [usize],
+        state: &'a mut State,
+        show: impl FnOnce(&mut Fields),
+    ) -> Result<()> {
+        Self::visit(layout, Mode::Store(order, state), show)
+    }
+
+    fn visit(layout: &'a Layout, mode: Mode<'a>, show: impl FnOnce(&mut Fields)) -> Result<()> {
+        let mut fields = Self { layout, mode, shown: 0, error: None };
+        show(&mut fields);
+        if let Mode::Load(order, _) | Mode::Store(order, _) = fields.mode {
+            let (before, now) = (order.len(), fields.shown);
+            ensure!(before == now, "the port showed {before} fields at first, and now {now}");
+        }
+        fields.error.map_or(Ok(()), Err)
+    }
+}
+
+fn joined(path: &str, name: &str) -> String {
+    let dot = if path.is_empty() || name.is_empty() { "" } else { "." };
+    format!("{path}{dot}{name}")
+}
+
+fn bind(layout: &Layout, name: &str, order: &mut Vec<usize>) -> Result<()> {
+    order.push(layout.find(name).with_context(|| {
+        let hint = suggestion(name, layout.names());
+        format!("the port has a field `{name}`, which the target lacks{hint}")
+    })?);
+    Ok(())
+}
+
+#[inline]
+fn load<T: FieldValue>(field: &Field, state: &State, held: &mut T) -> Result<()> {
+    let value = state.get(field);
+    *held = T::from_value(&value).with_context(|| {
+        let kind = std::any::type_name::<T>();
+        format!("the port keeps `{}` in a {kind}, which cannot hold {value}", field.name)
+    })?;
+    Ok(())
+}

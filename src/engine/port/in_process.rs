@@ -1,0 +1,104 @@
+//! A [`Port`] as an [`Engine`].
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::{Fields, Port, PortCall, PortError};
+use crate::engine::{Before, Engine, Outcome, Request, Step};
+use crate::target::{Call, Event, Target, Type, Value};
+
+pub struct InProcess<P> {
+    target: Arc<Target>,
+    fresh: P,
+    port: P,
+    /// The index in the layout of each field that the port shows.
+    order: Vec<usize>,
+    last: Step,
+    events: Vec<(&'static str, Vec<Value>)>,
+}
+
+impl<P: Port> InProcess<P> {
+    pub fn new(target: &Arc<Target>, fresh: P) -> Result<Self> {
+        let mut port = fresh.clone();
+        let order = Fields::bind(&target.layout, |fields| port.fields(fields))?;
+        let last = Step { state: target.layout.zeroed(), ..Step::default() };
+        Ok(Self { target: Arc::clone(target), fresh, port, order, last, events: Vec::new() })
+    }
+
+    fn prepare(&mut self, before: Before) -> Result<()> {
+        let (layout, state) = (&self.target.layout, &mut self.last.state);
+        match before {
+            Before::Nothing => return Ok(()),
+            Before::Inject(wanted) if wanted == state => return Ok(()),
+            Before::Inject(wanted) => state.clone_from(wanted),
+            Before::Reset(wanted) => {
+                self.port.clone_from(&self.fresh);
+                state.clone_from(wanted);
+            }
+            Before::InjectSome(wanted, indexes) => {
+                for field in indexes.iter().map(|&index| &layout.fields()[index]) {
+                    state.bytes_of_mut(field).copy_from_slice(wanted.bytes_of(field));
+                }
+            }
+        }
+        Fields::load(layout, &self.order, state, |fields| self.port.fields(fields))
+    }
+
+    fn call(&mut self, call: &Call) -> Result<()> {
+        let target = &*self.target;
+        let entry = &target.entries[call.entry];
+        self.events.clear();
+        self.last.events.clear();
+        let (args, events) = (&call.args[..], &mut self.events);
+        let mut asked = PortCall { entry: &entry.name, args, results: Vec::new(), events };
+        self.last.outcome = match self.port.call(&mut asked) {
+            Ok(()) => {
+                check_values(&asked.results, entry.signature.result_types())
+                    .with_context(|| format!("the port's result of `{}`", entry.name))?;
+                Outcome::Returned(asked.results)
+            }
+            Err(PortError::Runtime(code)) => Outcome::RuntimeError(code),
+            Err(PortError::DivideFault) => Outcome::DivideFault,
+            Err(error) => bail!("`{}`: {error}", entry.name),
+        };
+        if self.last.outcome.ends_case() {
+            return Ok(());
+        }
+        for (name, args) in self.events.drain(..) {
+            let (name, intercept) = target.event_named(name).context("an event of the port")?;
+            check_values(&args, intercept.signature.compared_parameters().map(|it| &it.kind))
+                .with_context(|| format!("the port's event `{name}`"))?;
+            self.last.events.push(Event { name: Arc::clone(name), args });
+        }
+        let state = &mut self.last.state;
+        Fields::store(&target.layout, &self.order, state, |fields| self.port.fields(fields))
+    }
+}
+
+/// A value of the wrong type would be recorded into a trace that cannot be read back.
+fn check_values<'a>(values: &[Value], types: impl Iterator<Item = &'a Type> + Clone) -> Result<()> {
+    let count = types.clone().count();
+    ensure!(values.len() == count, "the target expects {count} values, not {}", values.len());
+    types.zip(values).try_for_each(|(kind, value)| kind.check(value))
+}
+
+impl<P: Port> Engine for InProcess<P> {
+    fn name(&self) -> &str {
+        "port"
+    }
+
+    fn step(&mut self, request: Request) -> Result<&Step> {
+        // A port that panics is replaced by a fresh clone before it runs again.
+        let run = AssertUnwindSafe(|| {
+            self.prepare(request.before)?;
+            self.call(request.call)
+        });
+        catch_unwind(run).map_err(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            anyhow!("the port panicked: {}", text.or(panic.downcast_ref().copied()).unwrap_or("?"))
+        })??;
+        Ok(&self.last)
+    }
+}

@@ -1,0 +1,78 @@
+//! The code that a target names: what is called, and what is stubbed or observed on the way.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Signature, Value};
+use crate::ne::{Import, Location};
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub at: Location,
+    pub exit: Exit,
+    /// Whether it is a nested Pascal procedure, which gets its parent's BP after the arguments.
+    pub nested: bool,
+    pub signature: Signature,
+    /// Its own fields, which are in registers or the frame, as indexes into the layout.
+    pub locals: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Exit {
+    FarReturn,
+    NearReturn,
+    /// A fragment ends in front of any of these instructions.
+    Until(Vec<Location>),
+}
+
+/// An entry, as an index into the target's, with a value for each open parameter.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Call {
+    pub entry: usize,
+    pub args: Vec<Value>,
+}
+
+/// An import, or a function of the program, that is stubbed, compared as an event, or both.
+#[derive(Clone, Debug)]
+pub struct Intercept {
+    /// As the target spells it.
+    pub name: String,
+    pub callee: Callee,
+    pub signature: Signature,
+    /// `None` lets the real thing run.
+    pub stub: Option<Answers>,
+    pub event: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Import(Import),
+    Function { at: Location, near: bool },
+}
+
+/// What a stub returns. Sequences start again with each case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answers {
+    Nothing,
+    Constant(Value),
+    /// Running out is an error.
+    Sequence(Vec<Value>),
+    /// An integer that grows by `step` with each call and wraps, as a clock does.
+    Counter { from: i64, step: i64 },
+}
+
+/// A compared call: its name in the target, and its arguments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub name: Arc<str>,
+    pub args: Vec<Value>,
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.args.iter().try_for_each(|arg| write!(f, " {arg}"))
+    }
+}

@@ -1,0 +1,115 @@
+//! A target's fields, flattened to scalars, and the state that holds a value for each.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Place, Scalar, Type, Value};
+
+const MAX_FIELDS: usize = 200_000;
+const MAX_STATE_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its path, which is its column in a trace: `records[57].active`.
+    pub name: String,
+    pub scalar: Scalar,
+    pub place: Place,
+    /// Where it is in a [`State`].
+    pub bytes: Range<usize>,
+    /// Whether it is Borland's `RandSeed`.
+    pub is_random_seed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    fields: Vec<Field>,
+    /// By name in lower case.
+    indexes: HashMap<String, usize>,
+}
+
+impl Layout {
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The index of the field with this name, in any letter case.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.indexes.get(&name.to_lowercase()).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
+    pub fn zeroed(&self) -> State {
+        State(vec![0; self.state_size()])
+    }
+
+    fn state_size(&self) -> usize {
+        self.fields.last().map_or(0, |field| field.bytes.end)
+    }
+
+    /// Adds a field for each scalar in `kind`, and gives their indexes.
+    pub fn add(&mut self, name: &str, kind: &Type, place: &Place) -> Result<Range<usize>> {
+        let first = self.fields.len();
+        let room = MAX_FIELDS - first;
+        ensure!(kind.scalar_count() <= room, "more than the limit of {MAX_FIELDS} fields");
+        for (name, scalar, offset) in kind.scalars(name) {
+            let place = place.plus(offset).context("it runs past its segment")?;
+            let bytes = self.state_size()..self.state_size() + scalar.state_size();
+            let limit = MAX_STATE_BYTES >> 20;
+            ensure!(bytes.end <= MAX_STATE_BYTES, "the fields pass the limit of {limit} MB");
+            let clash = self.indexes.insert(name.to_lowercase(), self.fields.len());
+            ensure!(clash.is_none(), "there are two fields named `{name}`");
+            self.fields.push(Field { name, scalar, place, bytes, is_random_seed: false });
+        }
+        Ok(first..self.fields.len())
+    }
+
+    pub(super) fn mark_random_seed(&mut self, index: usize) {
+        self.fields[index].is_random_seed = true;
+    }
+}
+
+/// A value for each field of one [`Layout`]. Equal values have equal bytes.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct State(Vec<u8>);
+
+impl State {
+    pub fn get(&self, field: &Field) -> Value {
+        field.scalar.decode(self.bytes_of(field))
+    }
+
+    pub fn set(&mut self, field: &Field, value: &Value) -> Result<()> {
+        field.scalar.encode(value, self.bytes_of_mut(field))
+    }
+
+    pub fn bytes_of(&self, field: &Field) -> &[u8] {
+        &self.0[field.bytes.clone()]
+    }
+
+    pub fn bytes_of_mut(&mut self, field: &Field) -> &mut [u8] {
+        &mut self.0[field.bytes.clone()]
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    // The derived one would allocate on every step.
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}

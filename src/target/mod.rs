@@ -1,0 +1,83 @@
+//! Targets: where a program keeps its state, and how its entry points are called.
+//!
+//! A loaded target is consistent: its program has the pinned hash, every address is in one of the
+//! program's segments, and no two fields share a name.
+
+mod calls;
+mod entry;
+mod layout;
+mod load;
+mod load_code;
+mod place;
+mod program;
+mod scalar;
+mod schema;
+mod signature;
+mod source;
+mod spelling;
+mod types;
+mod value;
+
+use std::path::PathBuf;
+
+pub use entry::{Answers, Call, Callee, Entry, Event, Exit, Intercept};
+pub use layout::{Field, Layout, State};
+pub use place::{Place, parse_field};
+pub use program::Program;
+pub use scalar::Scalar;
+pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
+pub use spelling::{parse_integer, split_unquoted, suggestion};
+pub use types::{Struct, Structs, Type};
+pub use value::{Pointer, Value};
+
+use crate::ne::Location;
+
+/// The columns of a trace that are not fields.
+pub const RESERVED_COLUMNS: [&str; 6] = ["case", "step", "entry", "result", "calls", "digest"];
+
+const DEFAULT_BUDGET: u64 = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The target file, or the program if there is none.
+    pub path: PathBuf,
+    pub program: Program,
+    /// The name of a built-in port.
+    pub port: Option<String>,
+    /// The basic blocks that one call may run in the emulator.
+    pub budget: u64,
+    pub structs: Structs,
+    pub layout: Layout,
+    pub entries: Vec<Entry>,
+    pub intercepts: Vec<Intercept>,
+    /// Run after a cold load, to reach the start state.
+    pub start_calls: Vec<Call>,
+    /// Where the program is stopped under Wine before calls are forced. Empty means at any entry.
+    pub stop_at: Vec<Location>,
+    /// Code that a runtime error reaches with its number in AX.
+    pub error_handlers: Vec<Location>,
+}
+
+impl Target {
+    /// A target that knows nothing about its program yet.
+    pub fn bare(program: Program) -> Self {
+        Self {
+            path: program.path.clone(),
+            program,
+            port: None,
+            budget: DEFAULT_BUDGET,
+            structs: Structs::default(),
+            layout: Layout::default(),
+            entries: Vec::new(),
+            intercepts: Vec::new(),
+            start_calls: Vec::new(),
+            stop_at: Vec::new(),
+            error_handlers: Vec::new(),
+        }
+    }
+
+    /// The start state's name in the first line of a trace.
+    pub fn start_name(&self) -> String {
+        "cold".to_owned()
+    }
+}
