@@ -2,6 +2,8 @@
 """Builds the reference program, PINREF.EXE, and its MAP."""
 
 import argparse
+import hashlib
+import re
 import sys
 from fnmatch import fnmatch
 from pathlib import Path
@@ -16,11 +18,12 @@ from builder.ne import MODULE_NAME, executable
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = "original-tools"
 GOLDEN = ROOT / "golden" / "reference"
+TARGET = ROOT / "parity.toml"
 
 # The first pattern that matches a file's name in game/ decides its segment.
 GAME_SEGMENTS = {
-    "PHYSICS": ["phys*", "substep*", "colli*", "respon*", "contact*"],
-    "TABLE": ["table*", "layout*"],
+    "PHYSICS": ["substep.c", "scan.c", "response.c", "vector.c"],
+    "TABLE": ["table.c", "pen.c", "layout_*"],
     "GAME": ["*"],
 }
 
@@ -55,6 +58,15 @@ def build() -> dict[str, bytes]:
     return {f"{MODULE_NAME}.EXE": executable(program), f"{MODULE_NAME}.MAP": map_file(program)}
 
 
+def target_pinned_to(program: bytes) -> str:
+    """The text of the target file, with the program's hash in it."""
+    line = f'sha256 = "{hashlib.sha256(program).hexdigest()}"'
+    text, count = re.subn(r'^sha256 = "\w*"', line, TARGET.read_text(), flags=re.MULTILINE)
+    if count != 1:
+        raise BuildError(f"{TARGET} needs exactly one sha256 line")
+    return text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: golden/reference")
@@ -69,9 +81,14 @@ def main() -> None:
             directory.mkdir(parents=True, exist_ok=True)
             for name, contents in outputs.items():
                 (directory / name).write_bytes(contents)
-        for name, contents in outputs.items() if options.check else []:
-            if (GOLDEN / name).read_bytes() != contents:
-                raise BuildError(f"{GOLDEN / name} is out of date: run {TOOLS}/build.py")
+        target = target_pinned_to(outputs[f"{MODULE_NAME}.EXE"])
+        if options.check:
+            expected = {GOLDEN / name: contents for name, contents in outputs.items()}
+            for path, contents in {**expected, TARGET: target.encode()}.items():
+                if path.read_bytes() != contents:
+                    raise BuildError(f"{path} is out of date: run {TOOLS}/build.py")
+        elif not options.out:
+            TARGET.write_text(target)
     except (BuildError, OSError) as error:
         sys.exit(f"error: {error}")
 
