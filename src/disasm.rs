@@ -46,7 +46,9 @@ pub fn first_return(program: &Program, start: Location) -> Option<Return> {
                 return Some(Return { near: it.mnemonic() == Mnemonic::Ret, pops });
             }
             FlowControl::UnconditionalBranch => waiting.extend(jump),
-            FlowControl::ConditionalBranch => waiting.extend(jump.into_iter().chain([it.next_ip16()])),
+            FlowControl::ConditionalBranch => {
+                waiting.extend(jump.into_iter().chain([it.next_ip16()]))
+            }
             FlowControl::IndirectBranch | FlowControl::Exception => {}
             _ => waiting.push(it.next_ip16()),
         }
@@ -114,9 +116,10 @@ fn instructions_from(
 /// nearest symbol arrives exactly there.
 pub fn excerpt(program: &Program, at: Location) -> String {
     let distance = program.symbols.nearest(at).map_or(0, |(_, distance)| distance);
-    let before: Vec<_> = instructions_from(program, Location { offset: at.offset - distance, ..at })
-        .take_while(|(place, _)| *place < at)
-        .collect();
+    let before: Vec<_> =
+        instructions_from(program, Location { offset: at.offset - distance, ..at })
+            .take_while(|(place, _)| *place < at)
+            .collect();
     let arrives = before.last().is_some_and(|(_, last)| last.next_ip16() == at.offset);
     let first = if arrives { before.len().saturating_sub(LINES_BEFORE) } else { before.len() };
     let after = instructions_from(program, at).take(1 + LINES_AFTER);

@@ -13,6 +13,8 @@ pub mod interrupt;
 pub mod ne;
 #[doc(hidden)]
 pub mod target;
+#[doc(hidden)]
+pub mod win16;
 
 pub use borland;
 pub use engine::port::{FieldValue, Fields, Port, PortCall, PortError};

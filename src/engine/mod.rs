@@ -1,6 +1,8 @@
 //! Engines take a state, call an entry point, and give back a state, a result and the calls made.
 
+pub mod emulator;
 pub mod machine;
+pub mod original;
 pub mod port;
 mod register;
 mod step;

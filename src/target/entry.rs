@@ -60,7 +60,10 @@ pub enum Answers {
     /// Running out is an error.
     Sequence(Vec<Value>),
     /// An integer that grows by `step` with each call and wraps, as a clock does.
-    Counter { from: i64, step: i64 },
+    Counter {
+        from: i64,
+        step: i64,
+    },
 }
 
 /// A compared call: its name in the target, and its arguments.

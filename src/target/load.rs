@@ -131,7 +131,8 @@ impl Target {
 }
 
 fn open_program(source: &Source, declared: &schema::Program) -> Result<Program> {
-    let mut program = source.at(&declared.file, |file| Program::open(&source.resolve(file), &[]))?;
+    let mut program =
+        source.at(&declared.file, |file| Program::open(&source.resolve(file), &[]))?;
     source.at(&declared.sha256, |pinned| {
         let pinned = pinned.trim();
         ensure!(

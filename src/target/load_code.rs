@@ -32,7 +32,7 @@ impl Target {
     }
 
     fn load_entry(&mut self, source: &Source, name: &Text, declared: &schema::Entry) -> Result<()> {
-        let locate = |text| source.at(text, |text| self.program.code_location(text));
+        let locate = |text: &Text| source.at(text, |text| self.program.code_location(text));
         let at = locate(&declared.at)?;
         let until = declared.until.iter().map(locate).collect::<Result<Vec<_>>>()?;
         let signature =
@@ -162,9 +162,12 @@ impl Target {
             toml::Value::Table(table) => {
                 let from = table.get("from").map(value).transpose()?;
                 match (kind, from, table.get("step"), table.len()) {
-                    (Type::Scalar(_), Some(Value::Int(from)), Some(&toml::Value::Integer(step)), 2) => {
-                        Answers::Counter { from, step }
-                    }
+                    (
+                        Type::Scalar(_),
+                        Some(Value::Int(from)),
+                        Some(&toml::Value::Integer(step)),
+                        2,
+                    ) => Answers::Counter { from, step },
                     _ => bail!("a counter has two integers: {{ from = 0, step = 55 }}"),
                 }
             }

@@ -30,7 +30,8 @@ impl Program {
     /// An address that has to lie in the bytes of a code segment.
     pub fn code_location(&self, text: &str) -> Result<Location> {
         let location = self.address(text)?.direct();
-        let location = location.with_context(|| format!("`{text}`: code is not behind a pointer"))?;
+        let location =
+            location.with_context(|| format!("`{text}`: code is not behind a pointer"))?;
         let segment = &self.file.segments[location.segment.index()];
         ensure!(!segment.is_data(), "`{text}` is in a data segment");
         let length = segment.data.len();

@@ -1,6 +1,6 @@
 //! Parameters and results: `[near] [var|const] NAME: TYPE[@REGISTERS] [= VALUE]`.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
 use super::place::{check_registers, parse_registers};
@@ -21,7 +21,10 @@ pub enum Convention {
 pub enum Passing {
     Value,
     /// A pointer to the value. After a call, a `var` parameter's value is part of the result.
-    Reference { near: bool, is_var: bool },
+    Reference {
+        near: bool,
+        is_var: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -37,7 +40,12 @@ pub struct Parameter {
 
 impl Parameter {
     /// The name may be left out, and is then `position`.
-    pub fn parse(text: &str, position: usize, structs: &Structs, program: &Program) -> Result<Self> {
+    pub fn parse(
+        text: &str,
+        position: usize,
+        structs: &Structs,
+        program: &Program,
+    ) -> Result<Self> {
         let (declaration, fixed) = match text.split_once('=') {
             Some((declaration, value)) => (declaration, Some(value)),
             None => (text, None),

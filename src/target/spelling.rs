@@ -10,10 +10,9 @@ impl Scalar {
     pub fn parse(self, text: &str, program: &Program) -> Result<Value> {
         let text = text.trim();
         let value = match self {
-            Self::Real48 => text
-                .parse::<Real48>()
-                .with_context(|| format!("`{text}` is not a real48"))?
-                .into(),
+            Self::Real48 => {
+                text.parse::<Real48>().with_context(|| format!("`{text}` is not a real48"))?.into()
+            }
             Self::F32 => Value::F32(parse_float(self, text, f32::from_le_bytes)?),
             Self::F64 => Value::F64(parse_float(self, text, f64::from_le_bytes)?),
             Self::Bytes(_) => Value::Bytes(

@@ -150,7 +150,9 @@ impl<'a> Fields<'a> {
         let mut sorted = order.clone();
         sorted.sort_unstable();
         match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(twice) => Err(anyhow!("the port shows `{}` twice", layout.fields()[twice[0]].name)),
+            Some(twice) => {
+                Err(anyhow!("the port shows `{}` twice", layout.fields()[twice[0]].name))
+            }
             None => Ok(order),
         }
     }

@@ -2,6 +2,7 @@
 
 mod affinity;
 mod context;
+mod engine;
 mod fault;
 mod install;
 mod launch;
@@ -12,6 +13,7 @@ mod module;
 mod prefix;
 mod process;
 
+pub use engine::WineEngine;
 pub use install::Wine;
 pub use launch::LaunchOptions;
 pub use ldt::LiveSegment;

@@ -1,0 +1,156 @@
+//! The emulated processor together with the little of Windows that stands around it.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::cpu::{Cpu, Halt};
+use super::memory::Access;
+use crate::engine::machine::{Fault, Machine, Registers, Stop};
+use crate::engine::original::Host;
+use crate::ne::{FarPtr, Import, SegmentNumber};
+use crate::target::Target;
+use crate::win16::System;
+
+pub struct UnicornMachine {
+    cpu: Cpu,
+    system: System,
+    /// `None` while the system is as it was at the checkpoint.
+    saved_system: Option<System>,
+    traps: HashSet<FarPtr>,
+    budget: u64,
+}
+
+impl UnicornMachine {
+    /// Loads the target's program. The registers are those from which to call it.
+    pub fn load(target: &Target) -> Result<(Self, Registers)> {
+        let mut cpu = Cpu::new()?;
+        let (system, registers) = System::load(target, &mut cpu.shared_mut().memory)?;
+        let (traps, budget) = (HashSet::new(), target.budget);
+        Ok((Self { cpu, system, saved_system: None, traps, budget }, registers))
+    }
+
+    /// Lets the system answer the import or interrupt that `registers` point at.
+    fn serve(&mut self, vector: u8, length: u16, registers: &mut Registers) -> Result<()> {
+        self.saved_system.get_or_insert_with(|| self.system.clone());
+        let memory = &mut self.cpu.shared_mut().memory;
+        if self.system.import_at(registers.instruction()).is_some() {
+            return self.system.call_import(memory, registers);
+        }
+        self.system.interrupt(vector, memory, registers)?;
+        registers.ip = registers.ip.wrapping_add(length);
+        Ok(())
+    }
+
+    fn describe_access(&self, access: Access, linear: u64) -> &'static str {
+        let memory = &self.cpu.shared().memory;
+        let is_inside = memory.segmented(linear).is_some_and(|at| memory.bytes(at, 1).is_ok());
+        match access {
+            _ if linear <= u16::MAX.into() => "an access through a null pointer",
+            Access::Write if is_inside => "a write to code",
+            Access::Write => "a write past the end of a segment",
+            Access::Read => "a read past the end of a segment",
+            Access::Execute => "execution past the end of the code",
+        }
+    }
+}
+
+impl Machine for UnicornMachine {
+    fn selector(&self, segment: SegmentNumber) -> u16 {
+        self.system.selector(segment)
+    }
+
+    fn segment_size(&mut self, selector: u16) -> Option<u32> {
+        self.cpu.shared().memory.size(selector)
+    }
+
+    fn read(&mut self, at: FarPtr, bytes: &mut [u8]) -> Result<()> {
+        self.cpu.shared().memory.bytes(at, bytes.len()).map(|held| bytes.copy_from_slice(held))
+    }
+
+    fn write(&mut self, at: FarPtr, bytes: &[u8]) -> Result<()> {
+        self.cpu.shared_mut().memory.write(at, bytes)
+    }
+
+    fn add_trap(&mut self, at: FarPtr) -> Result<()> {
+        // An import's address already holds an `int3`.
+        if self.traps.insert(at) && self.system.import_at(at).is_none() {
+            self.cpu.add_trap(at)?;
+        }
+        Ok(())
+    }
+
+    fn return_address(&self) -> FarPtr {
+        self.system.return_address()
+    }
+
+    fn begin_call(&mut self) {
+        self.cpu.shared_mut().blocks_left = self.budget;
+    }
+
+    fn run(&mut self, registers: &mut Registers) -> Result<Stop> {
+        let mut passing = self.system.import_at(registers.instruction()).is_some();
+        loop {
+            let words = match self.cpu.run(registers)? {
+                Halt::Trap => return Ok(Stop::Trap),
+                Halt::OutOfBudget => return Ok(Stop::Runaway),
+                Halt::Exception(0) => return Ok(Stop::Fault(Fault::Divide)),
+                Halt::Interrupt { vector, length } => {
+                    let at = registers.instruction();
+                    let trapped =
+                        || self.system.import_at(at).is_some() && self.traps.contains(&at);
+                    if at == self.return_address() || (!std::mem::take(&mut passing) && trapped()) {
+                        return Ok(Stop::Trap);
+                    }
+                    match self.serve(vector, length, registers) {
+                        Ok(()) => continue,
+                        Err(refusal) => format!("{refusal:#}"),
+                    }
+                }
+                Halt::Exception(vector) => exception_name(vector),
+                Halt::BadAccess(access, linear) => self.describe_access(access, linear).to_owned(),
+                Halt::PortAccess(port) => format!("an access to I/O port {port:#x}"),
+                Halt::InvalidInstruction => "an invalid instruction".to_owned(),
+            };
+            return Ok(Stop::Fault(Fault::Other(words)));
+        }
+    }
+}
+
+fn exception_name(vector: u8) -> String {
+    match vector {
+        4 => "an overflow trap".to_owned(),
+        5 => "a failed bound check".to_owned(),
+        11 => "a segment that is not present".to_owned(),
+        12 => "a stack fault".to_owned(),
+        13 => "a general protection fault".to_owned(),
+        16 => "an x87 exception".to_owned(),
+        other => format!("processor exception {other}"),
+    }
+}
+
+impl Host for UnicornMachine {
+    fn name(&self) -> &str {
+        "emulator"
+    }
+
+    fn import_address(&mut self, import: &Import) -> Option<FarPtr> {
+        self.system.import_address(import)
+    }
+
+    fn is_import(&self, at: FarPtr) -> bool {
+        self.system.import_at(at).is_some()
+    }
+
+    fn checkpoint(&mut self, _: &[u16]) -> Result<()> {
+        self.saved_system = None;
+        self.cpu.checkpoint()
+    }
+
+    fn restore(&mut self) -> Result<()> {
+        if let Some(saved) = self.saved_system.take() {
+            self.system = saved;
+        }
+        self.cpu.restore()
+    }
+}

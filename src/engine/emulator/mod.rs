@@ -1,0 +1,26 @@
+//! The original's machine code, run by Unicorn in 16-bit protected mode.
+
+mod cpu;
+mod machine;
+mod memory;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+pub use machine::UnicornMachine;
+pub use memory::Memory;
+
+use super::original::Original;
+use crate::target::Target;
+
+pub type Emulator = Original<UnicornMachine>;
+
+impl Emulator {
+    /// Loads the program and brings it to the target's start state.
+    pub fn new(target: &Arc<Target>) -> Result<Self> {
+        let started = UnicornMachine::load(target)
+            .and_then(|(machine, rest)| Self::start(target, machine, rest, &target.start_calls));
+        started.with_context(|| format!("cannot start {}", target.program.path.display()))
+    }
+}

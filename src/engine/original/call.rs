@@ -1,0 +1,109 @@
+//! One call of an entry, from its arguments to its outcome.
+
+use anyhow::{Context, Result, ensure};
+
+use super::frame::Frame;
+use super::intercepts::Trap;
+use super::{FailureKind, Host, Original};
+use crate::engine::Outcome;
+use crate::engine::machine::{Fault, Registers, Stop};
+use crate::target::{Call, Convention, Entry, Exit};
+
+impl<H: Host> Original<H> {
+    /// Leaves the outcome, the events and the entry's own fields in `self.last`.
+    pub(super) fn call(&mut self, call: &Call) -> Result<()> {
+        let target = std::sync::Arc::clone(&self.target);
+        let entry = &target.entries[call.entry];
+        let mut registers = self.rest;
+        self.last.events.clear();
+        self.guest.host.begin_call();
+        let locals = (&target.layout, &self.last.state);
+        let frame = self.guest.enter(entry, &call.args, locals, &mut registers)?;
+        let error = self.run(entry, &frame, &mut registers)?;
+        self.ended = registers;
+        self.last.outcome = match error {
+            Some(error) => error,
+            None => {
+                check_stack(entry, &frame, &registers)?;
+                let locals = (&target.layout, &mut self.last.state);
+                Outcome::Returned(self.guest.leave(entry, &frame, locals, &registers)?)
+            }
+        };
+        Ok(())
+    }
+
+    /// Runs to the entry's exit, or to the error that takes its place.
+    fn run(
+        &mut self,
+        entry: &Entry,
+        frame: &Frame,
+        registers: &mut Registers,
+    ) -> Result<Option<Outcome>> {
+        // The machine passes a trap on its first instruction, so it is looked at here.
+        let mut has_run = false;
+        loop {
+            if has_run && self.is_exit(entry, frame, registers) {
+                return Ok(None);
+            }
+            match self.intercepts.at(registers.instruction()) {
+                Some(Trap::RuntimeError) => return Ok(Some(Outcome::RuntimeError(registers.ax))),
+                // An entry that is stubbed for its callers still runs when it is called itself.
+                Some(Trap::Intercept(index)) if has_run => {
+                    let (intercept, before) = (&self.target.intercepts[index], *registers);
+                    let (guest, events) = (&mut self.guest, &mut self.last.events);
+                    (self.intercepts.handle((index, intercept), guest, registers, events))
+                        .with_context(|| format!("the call of {}", intercept.name))?;
+                    if *registers != before {
+                        continue;
+                    }
+                }
+                _ => {}
+            }
+            has_run = true;
+            let (kind, words) = match self.guest.host.run(registers)? {
+                Stop::Trap => continue,
+                Stop::Fault(Fault::Divide) => return Ok(Some(Outcome::DivideFault)),
+                Stop::Fault(Fault::Other(words)) => (FailureKind::Fault, words),
+                Stop::Runaway => {
+                    (FailureKind::Runaway, "a runaway: the call used up its budget".into())
+                }
+                Stop::Exited => (FailureKind::Fault, "the program ended".into()),
+            };
+            return Err(self.failure(kind, &words, registers).into());
+        }
+    }
+
+    fn is_exit(&self, entry: &Entry, frame: &Frame, registers: &Registers) -> bool {
+        let at = registers.instruction();
+        match &entry.exit {
+            Exit::FarReturn => at == self.guest.host.return_address(),
+            // A recursive call or a loop gets there with no more stack than at the start.
+            Exit::NearReturn => {
+                at == self.guest.pointer_to(entry.at) && registers.sp > frame.entry_sp
+            }
+            Exit::Until(places) => places.iter().any(|&place| at == self.guest.pointer_to(place)),
+        }
+    }
+}
+
+/// A function that removes other arguments than it was given has worked on rubbish.
+fn check_stack(entry: &Entry, frame: &Frame, registers: &Registers) -> Result<()> {
+    let return_size = match entry.exit {
+        Exit::FarReturn => 4,
+        Exit::NearReturn => 2,
+        Exit::Until(_) => return Ok(()),
+    };
+    let removed = registers.sp.wrapping_sub(frame.entry_sp).wrapping_sub(return_size) as i16;
+    let given = entry.signature.stack_size() + if entry.nested { 2 } else { 0 };
+    let (expected, convention) = match entry.signature.convention {
+        Convention::Pascal => (given, "Pascal"),
+        Convention::C => (0, "C"),
+    };
+    ensure!(
+        i64::from(removed) == expected as i64,
+        "`{}` removed {removed} bytes of arguments, but was given {given} by {convention}'s \
+         convention: check its arguments and its convention",
+        entry.name
+    );
+    Ok(())
+}

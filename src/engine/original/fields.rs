@@ -1,0 +1,147 @@
+//! Moves a state into and out of the program's memory, a few large blocks at a time.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+
+use super::{Guest, Host};
+use crate::ne::{Address, FarPtr};
+use crate::target::{Field, Layout, Place, Scalar, State, Type};
+
+/// Fields further apart than this are read separately.
+const MAX_GAP: usize = 1024;
+
+pub(super) struct FieldMap {
+    /// Those behind fewer pointers come first, so that a pointer is written before it is followed.
+    blocks: Vec<Block>,
+    /// The fields whose state is not simply their bytes: pointers and strings.
+    coded: Vec<(Field, Address)>,
+    scratch: Vec<u8>,
+}
+
+/// A stretch of memory that holds plain fields.
+struct Block {
+    first_field: String,
+    start: Address,
+    length: usize,
+    /// An offset in the stretch, and the bytes of a state that lie there.
+    runs: Vec<(usize, Range<usize>)>,
+}
+
+impl FieldMap {
+    pub fn new(layout: &Layout) -> Self {
+        let mut coded = Vec::new();
+        let mut by_origin: IndexMap<Address, Vec<_>> = IndexMap::new();
+        for field in layout.fields() {
+            let Place::Memory(address) = &field.place else { continue };
+            if field.scalar.is_plain() {
+                let mut origin = address.clone();
+                let offset =
+                    std::mem::take(origin.hops.last_mut().unwrap_or(&mut origin.base.offset));
+                by_origin.entry(origin).or_default().push((usize::from(offset), address, field));
+            } else {
+                coded.push((field.clone(), address.clone()));
+            }
+        }
+        coded.sort_by_key(|(_, address)| address.hops.len());
+        let mut blocks = Vec::new();
+        for mut fields in by_origin.into_values() {
+            fields.sort_by_key(|&(offset, ..)| offset);
+            let close = fields.chunk_by(|a, b| b.0 <= a.0 + a.2.bytes.len() + MAX_GAP);
+            blocks.extend(close.map(Block::new));
+        }
+        blocks.sort_by_key(|block| block.start.hops.len());
+        Self { blocks, coded, scratch: Vec::new() }
+    }
+
+    /// The selectors of the segments that hold fields.
+    pub fn selectors<H: Host>(&self, guest: &mut Guest<H>) -> Result<Vec<u16>> {
+        let blocks = self.blocks.iter().map(|block| &block.start);
+        let addresses = blocks.chain(self.coded.iter().map(|(_, address)| address));
+        addresses.map(|address| Ok(guest.resolve(address)?.selector)).collect()
+    }
+
+    pub fn read<H: Host>(&mut self, guest: &mut Guest<H>, state: &mut State) -> Result<()> {
+        for block in &self.blocks {
+            block.fetch(guest, &mut self.scratch)?;
+            for (offset, bytes) in &block.runs {
+                let held = &self.scratch[*offset..][..bytes.len()];
+                state.bytes_mut()[bytes.clone()].copy_from_slice(held);
+            }
+        }
+        for (field, address) in &self.coded {
+            let value =
+                guest.resolve(address).and_then(|at| guest.read(&Type::Scalar(field.scalar), at));
+            value.and_then(|it| state.set(field, &it)).with_context(|| about(&field.name))?;
+        }
+        Ok(())
+    }
+
+    /// Brings memory from `held` to `wanted`, and leaves alone what is the same in both.
+    pub fn write<H: Host>(
+        &mut self,
+        guest: &mut Guest<H>,
+        held: &mut State,
+        wanted: &State,
+    ) -> Result<()> {
+        if held == wanted {
+            return Ok(());
+        }
+        let mut moved = false;
+        for (field, address) in &self.coded {
+            if held.bytes_of(field) != wanted.bytes_of(field) || (moved && !address.hops.is_empty())
+            {
+                let (kind, value) = (Type::Scalar(field.scalar), wanted.get(field));
+                let written = guest.resolve(address).and_then(|at| guest.write(&kind, at, &value));
+                written.with_context(|| about(&field.name))?;
+                moved |= field.scalar == Scalar::Far;
+            }
+        }
+        for block in &self.blocks {
+            let at = block.fetch(guest, &mut self.scratch)?;
+            let mut changed = false;
+            for (offset, bytes) in &block.runs {
+                let new = &wanted.bytes()[bytes.clone()];
+                // Where fields overlap, the one that was changed has to win.
+                if *new != held.bytes()[bytes.clone()] || (moved && !block.start.hops.is_empty()) {
+                    self.scratch[*offset..][..bytes.len()].copy_from_slice(new);
+                    changed = true;
+                }
+            }
+            if changed {
+                guest.host.write(at, &self.scratch)?;
+            }
+        }
+        held.clone_from(wanted);
+        Ok(())
+    }
+}
+
+fn about(name: &str) -> String {
+    format!("the field `{name}`")
+}
+
+impl Block {
+    /// `fields` are sorted by offset.
+    fn new(fields: &[(usize, &Address, &Field)]) -> Self {
+        let (first, start, first_field) = fields[0];
+        let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
+        for &(offset, _, Field { bytes, .. }) in fields {
+            match runs.last_mut() {
+                Some((at, run)) if *at + run.len() == offset - first && run.end == bytes.start => {
+                    run.end = bytes.end;
+                }
+                _ => runs.push((offset - first, bytes.clone())),
+            }
+        }
+        let length = runs.iter().map(|(offset, bytes)| offset + bytes.len()).max().unwrap_or(0);
+        Self { first_field: first_field.name.clone(), start: start.clone(), length, runs }
+    }
+
+    fn fetch<H: Host>(&self, guest: &mut Guest<H>, bytes: &mut Vec<u8>) -> Result<FarPtr> {
+        bytes.resize(self.length, 0);
+        let at = guest.resolve(&self.start).and_then(|at| guest.host.read(at, bytes).map(|()| at));
+        at.with_context(|| format!("the fields from `{}` on", self.first_field))
+    }
+}

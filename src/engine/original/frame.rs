@@ -1,0 +1,210 @@
+//! Arguments, locals and results: into the stack and the registers, and out again.
+
+use anyhow::{Context, Result, bail};
+
+use super::{Guest, Host};
+use crate::engine::machine::Registers;
+use crate::ne::FarPtr;
+use crate::target::{
+    Convention, Entry, Exit, Field, Layout, OutputPlace, Parameter, Passing, Place, Scalar,
+    Signature, State, Type, Value,
+};
+
+/// Room on each side of BP for what a fragment keeps in its frame, beyond the fields named there.
+const FRAME_MARGIN: u16 = 256;
+
+/// Where a call's caller left things.
+pub(super) struct Frame {
+    /// SP at the first instruction.
+    pub entry_sp: u16,
+    /// BP of a fragment, or of a nested procedure's parent.
+    base: FarPtr,
+    /// The room for each result that is not in registers, then each `var` parameter.
+    buffers: Vec<FarPtr>,
+}
+
+fn reserve(registers: &mut Registers, bytes: usize) -> Result<FarPtr> {
+    let below = usize::from(registers.sp).checked_sub(bytes.next_multiple_of(2));
+    registers.sp = below.context("the arguments do not fit on the program's stack")? as u16;
+    Ok(registers.stack_top())
+}
+
+fn pointer_bytes(pointer: FarPtr) -> [u8; 4] {
+    pointer.to_bits().to_le_bytes()
+}
+
+impl<H: Host> Guest<H> {
+    fn push(&mut self, registers: &mut Registers, bytes: &[u8]) -> Result<FarPtr> {
+        let at = reserve(registers, bytes.len())?;
+        self.host.write(at, bytes).map(|()| at)
+    }
+
+    /// Sets `registers` and the stack as the entry's caller would have.
+    pub(super) fn enter(
+        &mut self,
+        entry: &Entry,
+        args: &[Value],
+        (layout, state): (&Layout, &State),
+        registers: &mut Registers,
+    ) -> Result<Frame> {
+        let locals = &layout.fields()[entry.locals.clone()];
+        if entry.nested || matches!(entry.exit, Exit::Until(_)) || !locals.is_empty() {
+            open_frame(locals, registers)?;
+        }
+        let base = FarPtr::new(registers.ss, registers.bp);
+        for field in locals {
+            let bytes = self.encode(&Type::Scalar(field.scalar), &state.get(field))?;
+            match &field.place {
+                Place::Registers(group) => registers.put_bytes(group, &bytes),
+                Place::Frame(distance) => self.host.write(base.plus(*distance as u16), &bytes)?,
+                Place::Memory(_) => {}
+            }
+        }
+        let buffers = self.pass_arguments(&entry.signature, args, registers)?;
+        if entry.nested {
+            self.push(registers, &base.offset.to_le_bytes())?;
+        }
+        let start = self.pointer_to(entry.at);
+        match entry.exit {
+            Exit::FarReturn => {
+                _ = self.push(registers, &pointer_bytes(self.host.return_address()))?
+            }
+            // The entry is the one address in its segment that is sure to be an instruction.
+            Exit::NearReturn => _ = self.push(registers, &start.offset.to_le_bytes())?,
+            Exit::Until(_) => {}
+        }
+        (registers.cs, registers.ip) = (start.selector, start.offset);
+        Ok(Frame { entry_sp: registers.sp, base, buffers })
+    }
+
+    fn pass_arguments(
+        &mut self,
+        signature: &Signature,
+        args: &[Value],
+        registers: &mut Registers,
+    ) -> Result<Vec<FarPtr>> {
+        let mut buffers = Vec::new();
+        for output in signature.outputs.iter().filter(|it| it.place == OutputPlace::Buffer) {
+            buffers.push(self.push(registers, &vec![0; output.kind.size()])?);
+        }
+        let mut pushed: Vec<_> = buffers.iter().map(|&at| pointer_bytes(at).to_vec()).collect();
+        let mut open = args.iter();
+        for parameter in &signature.parameters {
+            let value = parameter.fixed.as_ref().or_else(|| open.next());
+            let mut bytes = (value.context("it has no value"))
+                .and_then(|value| self.encode(&parameter.kind, value))
+                .with_context(|| format!("the argument `{}`", parameter.name))?;
+            if let Passing::Reference { near, is_var } = parameter.passing {
+                let at = self.push(registers, &bytes)?;
+                buffers.extend(is_var.then_some(at));
+                bytes = pointer_bytes(at)[..if near { 2 } else { 4 }].to_vec();
+            }
+            if parameter.registers.is_empty() {
+                // C passes a signed byte as a signed word.
+                let negative = parameter.kind == Type::Scalar(Scalar::I8) && bytes[0] >= 0x80;
+                bytes.resize(bytes.len().next_multiple_of(2), if negative { 0xff } else { 0 });
+                pushed.push(bytes);
+            } else {
+                registers.put_bytes(&parameter.registers, &bytes);
+            }
+        }
+        if signature.convention == Convention::Pascal {
+            pushed.reverse();
+        }
+        self.push(registers, &pushed.concat())?;
+        Ok(buffers)
+    }
+
+    /// Reads the entry's own fields into `state`, and gives its results.
+    pub(super) fn leave(
+        &mut self,
+        entry: &Entry,
+        frame: &Frame,
+        (layout, state): (&Layout, &mut State),
+        registers: &Registers,
+    ) -> Result<Vec<Value>> {
+        for field in &layout.fields()[entry.locals.clone()] {
+            let kind = Type::Scalar(field.scalar);
+            let value = match &field.place {
+                Place::Registers(group) => self.decode(&kind, &registers.bytes_in(group)),
+                Place::Frame(distance) => self.read(&kind, frame.base.plus(*distance as u16)),
+                Place::Memory(_) => continue,
+            };
+            state.set(field, &value.with_context(|| format!("the field `{}`", field.name))?)?;
+        }
+        let mut buffers = frame.buffers.iter().copied();
+        let mut results = Vec::new();
+        for output in &entry.signature.outputs {
+            results.push(match &output.place {
+                OutputPlace::Registers(group) => {
+                    self.decode(&output.kind, &registers.bytes_in(group))
+                }
+                OutputPlace::Buffer => self.read(&output.kind, buffers.next().unwrap_or_default()),
+                OutputPlace::Float => bail!("a result on the x87's stack cannot be read"),
+            }?);
+        }
+        let variables = entry.signature.parameters.iter().filter(|it| it.is_var());
+        for (parameter, at) in variables.zip(buffers) {
+            results.push(self.read(&parameter.kind, at)?);
+        }
+        Ok(results)
+    }
+
+    /// The values of the `wanted` parameters of a function whose arguments start at `lowest`.
+    pub fn arguments(
+        &mut self,
+        signature: &Signature,
+        wanted: impl Fn(&Parameter) -> bool,
+        lowest: FarPtr,
+        registers: &Registers,
+    ) -> Result<Vec<Value>> {
+        let (mut values, mut before, total) = (Vec::new(), 0, signature.stack_size());
+        for parameter in &signature.parameters {
+            let offset = match signature.convention {
+                Convention::C => before,
+                Convention::Pascal => total - before - parameter.stack_size(),
+            };
+            before += parameter.stack_size();
+            if wanted(parameter) {
+                let value = self.argument(parameter, lowest.plus(offset as u16), registers);
+                values.push(value.with_context(|| format!("the argument `{}`", parameter.name))?);
+            }
+        }
+        Ok(values)
+    }
+
+    fn argument(
+        &mut self,
+        parameter: &Parameter,
+        at: FarPtr,
+        registers: &Registers,
+    ) -> Result<Value> {
+        let mut bytes = registers.bytes_in(&parameter.registers);
+        if bytes.is_empty() {
+            bytes.resize(parameter.stack_size(), 0);
+            self.host.read(at, &mut bytes)?;
+        }
+        let word = |index: usize| u16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]);
+        match parameter.passing {
+            Passing::Value => self.decode(&parameter.kind, &bytes),
+            Passing::Reference { near, .. } => {
+                let selector = if near { registers.ds } else { word(1) };
+                self.read(&parameter.kind, FarPtr::new(selector, word(0)))
+            }
+        }
+    }
+}
+
+/// Makes BP the base of a frame that has room for `locals`.
+fn open_frame(locals: &[Field], registers: &mut Registers) -> Result<()> {
+    let (mut lowest, mut highest) = (0, 0);
+    for field in locals {
+        if let Place::Frame(distance) = field.place {
+            lowest = lowest.min(i32::from(distance));
+            highest = highest.max(i32::from(distance) + field.scalar.size() as i32);
+        }
+    }
+    let margin = usize::from(FRAME_MARGIN);
+    registers.bp = reserve(registers, highest as usize + margin)?.offset;
+    reserve(registers, lowest.unsigned_abs() as usize + margin).map(drop)
+}

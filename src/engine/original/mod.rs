@@ -1,0 +1,158 @@
+//! The original program as an engine, on any machine that can run it.
+//!
+//! Everything that gives a step its meaning is here and is shared by Unicorn and Wine: where fields
+//! are, how arguments are passed, what stubs answer, and when a call is over.
+
+mod call;
+mod failure;
+mod fields;
+mod frame;
+mod guest;
+mod intercepts;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+pub use failure::{Failure, FailureKind};
+pub use guest::Guest;
+
+use self::fields::FieldMap;
+use self::intercepts::Intercepts;
+use super::machine::{Machine, Registers};
+use super::{Before, Engine, Request, Step};
+use crate::ne::{FarPtr, Import};
+use crate::target::{Call, Exit, State, Target};
+
+/// A machine that can be an engine.
+pub trait Host: Machine {
+    fn name(&self) -> &str;
+
+    /// `None` if no call of the program can reach it.
+    fn import_address(&mut self, import: &Import) -> Option<FarPtr>;
+
+    /// Whether `at` is an import's first instruction, with the caller's address on the stack.
+    fn is_import(&self, at: FarPtr) -> bool;
+
+    /// Keeps at least the segments with these selectors, for [`restore`](Self::restore).
+    fn checkpoint(&mut self, selectors: &[u16]) -> Result<()>;
+
+    fn restore(&mut self) -> Result<()>;
+}
+
+pub struct Original<H> {
+    target: Arc<Target>,
+    guest: Guest<H>,
+    fields: FieldMap,
+    intercepts: Intercepts,
+    /// The registers that each call starts from.
+    rest: Registers,
+    /// The registers that the last call ended with.
+    ended: Registers,
+    start: State,
+    /// Its state is always what the program's memory holds, unless `spoiled`.
+    last: Step,
+    spoiled: bool,
+}
+
+impl<H: Host> Original<H> {
+    /// Takes over a loaded program, makes `calls`, and keeps the result as the start state.
+    pub fn start(target: &Arc<Target>, host: H, rest: Registers, calls: &[Call]) -> Result<Self> {
+        let mut guest = Guest::new(target, host);
+        let ds = target.program.file.header.dgroup.map_or(0, |it| guest.host.selector(it));
+        // An exported function takes DS from AX.
+        let (ss, sp, bp) = (rest.ss, rest.sp, rest.bp);
+        let rest = Registers { ax: ds, ds, es: ds, ss, sp, bp, ..Registers::default() };
+        for entry in &target.entries {
+            match &entry.exit {
+                Exit::FarReturn => {}
+                Exit::NearReturn => guest.add_trap(entry.at)?,
+                Exit::Until(places) => places.iter().try_for_each(|&at| guest.add_trap(at))?,
+            }
+        }
+        let state = target.layout.zeroed();
+        let mut original = Self {
+            target: Arc::clone(target),
+            intercepts: Intercepts::install(target, &mut guest)?,
+            fields: FieldMap::new(&target.layout),
+            guest,
+            rest,
+            ended: rest,
+            start: state.clone(),
+            last: Step { state, ..Step::default() },
+            spoiled: false,
+        };
+        for call in calls {
+            let text = || format!("the start call `{}`", target.call_text(call));
+            original.call(call).with_context(text)?;
+            let outcome = &original.last.outcome;
+            ensure!(!outcome.ends_case(), "{} ended with {outcome}", text());
+        }
+        original.checkpoint().context("the start state")?;
+        Ok(original)
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        self.fields.read(&mut self.guest, &mut self.last.state)?;
+        self.start.clone_from(&self.last.state);
+        let mut selectors = self.guest.data_selectors();
+        selectors.extend(self.fields.selectors(&mut self.guest)?);
+        selectors.sort_unstable();
+        selectors.dedup();
+        self.guest.host.checkpoint(&selectors)
+    }
+
+    pub fn start_state(&self) -> &State {
+        &self.start
+    }
+
+    /// The registers that the last call ended with.
+    pub fn registers(&self) -> Registers {
+        self.ended
+    }
+
+    pub fn guest(&mut self) -> &mut Guest<H> {
+        &mut self.guest
+    }
+
+    fn prepare(&mut self, before: Before) -> Result<()> {
+        if let Before::Reset(_) = before {
+            self.guest.host.restore()?;
+            self.intercepts.rewind();
+            self.last.state.clone_from(&self.start);
+            self.spoiled = false;
+        }
+        ensure!(!self.spoiled, "the case cannot go on after an error");
+        self.spoiled = true;
+        let held = &mut self.last.state;
+        match before {
+            Before::Nothing => Ok(()),
+            Before::Reset(wanted) | Before::Inject(wanted) => {
+                self.fields.write(&mut self.guest, held, wanted)
+            }
+            Before::InjectSome(source, indexes) => {
+                let mut wanted = held.clone();
+                for field in indexes.iter().map(|&index| &self.target.layout.fields()[index]) {
+                    wanted.bytes_of_mut(field).copy_from_slice(source.bytes_of(field));
+                }
+                self.fields.write(&mut self.guest, held, &wanted)
+            }
+        }
+    }
+}
+
+impl<H: Host> Engine for Original<H> {
+    fn name(&self) -> &str {
+        self.guest.host.name()
+    }
+
+    fn step(&mut self, request: Request) -> Result<&Step> {
+        self.prepare(request.before)?;
+        self.call(request.call)?;
+        if !self.last.outcome.ends_case() {
+            self.fields.read(&mut self.guest, &mut self.last.state)?;
+            self.spoiled = false;
+        }
+        Ok(&self.last)
+    }
+}

@@ -1,0 +1,113 @@
+//! Loads a module as Windows does, short of running its start-up code.
+
+use anyhow::{Context, Result, ensure};
+
+use super::System;
+use crate::engine::emulator::Memory;
+use crate::engine::machine::Registers;
+use crate::ne::{
+    EntryPoint, EntryTarget, FarPtr, Import, ImportId, NeFile, RelocationTarget, SegmentNumber,
+};
+
+const FULL_SEGMENT: usize = 0x1_0000;
+/// For a module with no stack of its own.
+const SPARE_STACK: u16 = 0x0037;
+const SPARE_STACK_BYTES: u16 = 0x8000;
+/// Windows keeps this much of a stack for itself.
+const STACK_RESERVE: u16 = 150;
+/// Enhanced mode on a 486 with paging and an x87, as Wine reports.
+const WIN_FLAGS: u16 = 0x0c29;
+
+pub(super) fn load(file: &NeFile, system: &System, memory: &mut Memory) -> Result<Registers> {
+    let header = &file.header;
+    ensure!(!header.is_self_loading(), "it is self-loading: only its own code can unpack it");
+    let dgroup = header.dgroup.map(|number| system.selector(number));
+    for (segment, number) in file.segments.iter().zip((1..).map(SegmentNumber)) {
+        let mut bytes = segment.data.clone();
+        for relocation in &segment.relocations {
+            let value = match &relocation.target {
+                RelocationTarget::Internal(at) => {
+                    FarPtr::new(system.selector(at.segment), at.offset)
+                }
+                RelocationTarget::Import(import) => constant(import)
+                    .or_else(|| system.import_address(import))
+                    .with_context(|| format!("{import} has no address"))?,
+                RelocationTarget::OsFixup(_) => continue,
+            };
+            relocation.apply(&mut bytes, value);
+        }
+        if let Some(dgroup) = dgroup.filter(|_| !segment.is_data()) {
+            file.entries.iter().for_each(|it| patch_prolog(file, it, number, dgroup, &mut bytes));
+        }
+        let added = usize::from(header.stack_size) + usize::from(header.heap_size);
+        let size = segment.size as usize + if header.dgroup == Some(number) { added } else { 0 };
+        let selector = system.selector(number);
+        memory.map(selector, size.clamp(1, FULL_SEGMENT), !segment.is_data())?;
+        memory.write(FarPtr::new(selector, 0), &bytes)?;
+    }
+    let top = prepare_stack(file, system, memory)?;
+    Ok(Registers { ss: top.selector, sp: top.offset, ..Registers::default() })
+}
+
+/// `__AHSHIFT`, `__AHINCR` and `__WINFLAGS` are numbers that look like imports.
+fn constant(import: &Import) -> Option<FarPtr> {
+    let value = match (import.module.as_str(), &import.id) {
+        ("KERNEL", ImportId::Ordinal(113)) => 3,
+        ("KERNEL", ImportId::Ordinal(114)) => 8,
+        ("KERNEL", ImportId::Ordinal(178)) => WIN_FLAGS,
+        _ => return None,
+    };
+    Some(FarPtr::new(0xffff, value))
+}
+
+/// An exported function takes DS from AX, which a library's prolog loads by itself.
+fn patch_prolog(
+    file: &NeFile,
+    entry: &EntryPoint,
+    segment: SegmentNumber,
+    dgroup: u16,
+    bytes: &mut [u8],
+) {
+    const PUSH_DS_POP_AX: [u8; 3] = [0x1e, 0x58, 0x90];
+    const MOV_AX_DS: [u8; 3] = [0x8c, 0xd8, 0x90];
+    let EntryTarget::Code(at) = entry.target else { return };
+    let prolog = bytes.get_mut(at.offset.into()..).and_then(|rest| rest.first_chunk_mut());
+    let Some(prolog) = prolog.filter(|_| at.segment == segment) else { return };
+    if [PUSH_DS_POP_AX, MOV_AX_DS].contains(prolog) {
+        let [low, high] = dgroup.to_le_bytes();
+        *prolog = match (entry.shared_data, entry.exported && !file.header.is_library()) {
+            (true, _) => [0xb8, low, high],
+            (false, true) => [0x90; 3],
+            (false, false) => MOV_AX_DS,
+        };
+    }
+}
+
+/// Gives the top of the stack, after filling in the bounds that Borland's stack check reads.
+fn prepare_stack(file: &NeFile, system: &System, memory: &mut Memory) -> Result<FarPtr> {
+    const BOUNDS: u16 = 0x0a;
+    let header = &file.header;
+    let (top, size) = match header.stack.filter(|_| !header.is_library()) {
+        Some(at)
+            if at.offset == 0 && header.dgroup == Some(at.segment) && header.stack_size > 0 =>
+        {
+            let end = file.segments[at.segment.index()].size + u32::from(header.stack_size);
+            (
+                FarPtr::new(system.selector(at.segment), end.min(0xffff) as u16 & !1),
+                header.stack_size,
+            )
+        }
+        // The stack is among the program's own data, where there is no instance header to fill.
+        Some(at) if at.offset != 0 => {
+            return Ok(FarPtr::new(system.selector(at.segment), at.offset));
+        }
+        _ => {
+            memory.map(SPARE_STACK, SPARE_STACK_BYTES.into(), false)?;
+            (FarPtr::new(SPARE_STACK, SPARE_STACK_BYTES), SPARE_STACK_BYTES)
+        }
+    };
+    let lowest = top.offset.saturating_sub(size).saturating_add(STACK_RESERVE);
+    let bounds = [lowest, top.offset, top.offset].map(u16::to_le_bytes);
+    memory.write(FarPtr::new(top.selector, BOUNDS), bounds.as_flattened())?;
+    Ok(top)
+}

@@ -1,0 +1,98 @@
+//! What a Win16 program expects around it: a loader, imports and heaps.
+//!
+//! Nothing here invents an answer. A call that is not really carried out is refused.
+
+mod global_heap;
+mod loader;
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use crate::engine::emulator::Memory;
+use crate::engine::machine::Registers;
+use crate::ne::{FarPtr, Import, ImportId, SegmentNumber};
+use crate::target::Target;
+
+/// A code segment of `int3`s: the return address, then one for each import.
+const GATEWAY: u16 = 0x002f;
+
+#[derive(Clone)]
+pub struct System {
+    selectors: Arc<[u16]>,
+    /// Sorted.
+    imports: Arc<[Import]>,
+}
+
+impl System {
+    /// Puts the program in `memory`, and gives the registers from which to call it.
+    pub fn load(target: &Target, memory: &mut Memory) -> Result<(Self, Registers)> {
+        let file = &target.program.file;
+        let numbers = (1..=file.segments.len() as u16).map(SegmentNumber);
+        let system = Self {
+            selectors: numbers.map(|number| number.to_ghidra() | 7).collect(),
+            imports: file.imports().into(),
+        };
+        let slots = vec![0xcc; 1 + system.imports.len()];
+        memory.map(GATEWAY, slots.len(), true)?;
+        memory.write(system.return_address(), &slots)?;
+        let registers = loader::load(file, &system, memory)?;
+        Ok((system, registers))
+    }
+
+    pub fn selector(&self, segment: SegmentNumber) -> u16 {
+        self.selectors.get(segment.index()).copied().unwrap_or_default()
+    }
+
+    pub fn return_address(&self) -> FarPtr {
+        FarPtr::new(GATEWAY, 0)
+    }
+
+    pub fn import_address(&self, import: &Import) -> Option<FarPtr> {
+        let index = self.imports.binary_search(import).ok()?;
+        Some(FarPtr::new(GATEWAY, 1 + index as u16))
+    }
+
+    pub fn import_at(&self, at: FarPtr) -> Option<&Import> {
+        self.imports.get(usize::from(at.offset).checked_sub(1)?).filter(|_| at.selector == GATEWAY)
+    }
+
+    /// Carries out the import that `registers` point at, and returns from it.
+    pub fn call_import(&mut self, memory: &mut Memory, registers: &mut Registers) -> Result<()> {
+        let Some(import) = self.import_at(registers.instruction()) else {
+            bail!("{} is no import", registers.instruction());
+        };
+        let top = registers.stack_top();
+        let word = |index: u16| memory.word(top.plus(2 * index));
+        let (ip, cs) = (word(0)?, word(1)?);
+        let (result, popped) = match (import.module.as_str(), &import.id) {
+            ("KERNEL", ImportId::Ordinal(15)) => {
+                let size = u32::from(word(3)?) << 16 | u32::from(word(2)?);
+                (global_heap::allocate(memory, size)?.into(), 6)
+            }
+            ("KERNEL", ImportId::Ordinal(18)) => (global_heap::lock(memory, word(2)?).to_bits(), 2),
+            _ => bail!(
+                "the import {import} has no stub; say what it returns under [imports.\"{import}\"]"
+            ),
+        };
+        (registers.ax, registers.dx) = (result as u16, (result >> 16) as u16);
+        (registers.ip, registers.cs) = (ip, cs);
+        registers.sp = registers.sp.wrapping_add(4 + popped);
+        Ok(())
+    }
+
+    /// Carries out the `int` instruction that `registers` point at.
+    pub fn interrupt(
+        &mut self,
+        vector: u8,
+        _: &mut Memory,
+        registers: &mut Registers,
+    ) -> Result<()> {
+        match (vector, registers.ax.to_be_bytes()) {
+            (0x21, [0x4c, code]) => bail!("the program's exit, with code {code}"),
+            (_, [function, _]) => {
+                bail!("int {vector:#04x} with AH={function:#04x}, which is not emulated")
+            }
+        }
+    }
+}
