@@ -42,9 +42,8 @@ impl UnicornMachine {
         Ok(())
     }
 
-    fn describe_access(&self, access: Access, linear: u64) -> &'static str {
-        let memory = &self.cpu.shared().memory;
-        let is_inside = memory.segmented(linear).is_some_and(|at| memory.bytes(at, 1).is_ok());
+    fn describe_access(&mut self, access: Access, linear: u64) -> &'static str {
+        let is_inside = self.cpu.shared_mut().memory.translate(linear, Access::Read).is_some();
         match access {
             _ if linear <= u16::MAX.into() => "an access through a null pointer",
             Access::Write if is_inside => "a write to code",
