@@ -28,8 +28,8 @@ static void lay_out_bumpers_and_posts(Pen *pen)
 
     pen_style(pen, MATERIAL_RUBBER, 0, 0);
     circle_at(pen, 68, 262, 124, 7);
-    circle_at(pen, 69, 274, 66, 7);
-    circle_at(pen, 105, 250, 232, 7);
+    circle_at(pen, 69, 155, 440, 4);
+    circle_at(pen, 105, 64, 110, 7);
     circle_at(pen, 106, 140, 118, 7);
 
     /* It turns a falling ball away from the gap between the flippers, and lets shots through. */
@@ -49,7 +49,7 @@ static void lay_out_banks(Pen *pen)
         line_by(pen, id + 2, 6, -5);
     }
 
-    pen_style(pen, MATERIAL_PLASTIC, FLAG_DIAMOND_BANK, 1500);
+    pen_style(pen, MATERIAL_PLASTIC, FLAG_DIAMOND_BANK | FLAG_THIN, 1500);
     for (group = 0; group < 4; group++) {
         id = 109 + 3 * group;
         pen_at(pen, 180 + 30 * group, diamond_bases[group]);

@@ -40,7 +40,7 @@ static void lay_out_left_slingshot(Pen *pen)
     pen_style(pen, MATERIAL_RAIL, FLAG_RAIL, 10);
     pen_at(pen, 70, 292);
     line_by(pen, 55, 43, 68);
-    pen_style(pen, MATERIAL_PLASTIC, 0, 0);
+    pen_style(pen, MATERIAL_SLINGSHOT, 0, 0);
     pen_skip(pen, -9, 10);
     line_by(pen, 57, -47, -26);
     line_by(pen, 59, 0, -48);
@@ -51,7 +51,7 @@ static void lay_out_left_slingshot(Pen *pen)
 
 static void lay_out_right_slingshot(Pen *pen)
 {
-    pen_style(pen, MATERIAL_PLASTIC, 0, 0);
+    pen_style(pen, MATERIAL_SLINGSHOT, 0, 0);
     pen_at(pen, 253, 296);
     line_by(pen, 70, 0, 52);
     line_by(pen, 72, -47, 22);

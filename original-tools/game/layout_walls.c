@@ -22,7 +22,7 @@ static void lay_out_outline(Pen *pen)
     line_by(pen, 24, -4, 10);
     line_by(pen, 3, 0, 434);
 
-    pen_style(pen, MATERIAL_RUBBER, FLAG_DRAIN, 0);
+    pen_style(pen, MATERIAL_DRAIN, FLAG_DRAIN, 0);
     pen_at(pen, 2, 452);
     line_by(pen, 2, 306, 0);
 }
@@ -55,8 +55,8 @@ static void lay_out_deflectors(Pen *pen)
     line_by(pen, 25, -20, 22);
 
     pen_at(pen, 302, 272);
-    line_by(pen, 26, -20, -22);
-    line_by(pen, 27, 20, -24);
+    line_by(pen, 26, -30, -18);
+    line_by(pen, 27, 30, -28);
 }
 
 /* An upright bar with round ends, in four records. */

@@ -11,15 +11,19 @@ typedef struct {
     i16 normal_percent, tangent_percent, kick, threshold;
 } Material;
 
+/* Spin never decays, and enough of it holds a ball on a slope. So friction is low, except where
+ * the measured transitions fix it. */
 static Material materials[MATERIAL_COUNT] = {
     { 0, 0, 0, 0 },       /* none */
-    { 50, 2, 0, 0 },      /* wall */
+    { 50, 1, 0, 0 },      /* wall */
     { 30, 1, 0, 0 },      /* guide */
-    { 60, 10, 0, 0 },     /* rubber */
-    { 20, 2, 0, 0 },      /* felt */
-    { 50, 10, 0, 0 },     /* plastic */
-    { 50, 10, 1300, 500 }, /* rail */
-    { 50, 5, 1400, 300 }  /* bumper */
+    { 60, 2, 0, 0 },      /* rubber */
+    { 20, 1, 0, 0 },      /* felt */
+    { 50, 2, 0, 0 },      /* plastic */
+    { 50, 10, 0, 0 },     /* slingshot */
+    { 60, 10, 0, 0 },     /* drain */
+    { 50, 2, 1300, 500 }, /* rail */
+    { 50, 2, 1400, 300 }  /* bumper */
 };
 
 static void from_percent(Real *result, i16 percent)

@@ -6,6 +6,8 @@
 /* A response moves the ball unchecked, and in a corner that can put it behind the other wall.
  * So a line still holds a ball that is this many millipixels behind it. */
 #define LINE_DEPTH 5000L
+/* At a sharp outer corner that much would reach through the other side, and trap a ball. */
+#define THIN_LINE_DEPTH 20L
 
 /* Depths and distances along the line are multiplied by its length. */
 static i16 meets_line(Motion *motion, Record *line, Collision *collision)
@@ -14,13 +16,14 @@ static i16 meets_line(Motion *motion, Record *line, Collision *collision)
     i32 dy = line->dy;
     i32 start_x = line->x * MILLI;
     i32 start_y = line->y * MILLI;
-    i32 next_depth, depth, next_along, along, end;
+    i32 next_depth, depth, reach, next_along, along, end;
 
     next_depth = (motion->next_y - start_y) * dx - (motion->next_x - start_x) * dy;
     if (next_depth <= 0)
         return 0;
     depth = (motion->ball.y - start_y) * dx - (motion->ball.x - start_x) * dy;
-    if (depth >= next_depth || depth > line->size * LINE_DEPTH)
+    reach = line->flags & FLAG_THIN ? THIN_LINE_DEPTH : LINE_DEPTH;
+    if (depth >= next_depth || depth > line->size * reach)
         return 0;
 
     along = (motion->ball.x - start_x) * dx + (motion->ball.y - start_y) * dy;

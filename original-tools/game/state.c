@@ -2,7 +2,7 @@
 #include "state.h"
 #include "../platform.h"
 
-#define SERVE_X 325000L
+#define SERVE_X 330000L
 #define SERVE_Y 429000L
 #define FIRST_BUMPER_VALUE 1000
 

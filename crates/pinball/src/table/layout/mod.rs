@@ -1,0 +1,13 @@
+//! The game's table, in absolute coordinates.
+
+mod features;
+mod flippers;
+mod walls;
+
+use super::Table;
+
+pub fn lay_out(table: &mut Table) {
+    walls::lay_out(table);
+    flippers::lay_out(table);
+    features::lay_out(table);
+}
