@@ -4,6 +4,10 @@
 //! programs and tests, and may change.
 
 #[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod compare;
+#[doc(hidden)]
 pub mod disasm;
 #[doc(hidden)]
 pub mod engine;
@@ -12,7 +16,11 @@ pub mod interrupt;
 #[doc(hidden)]
 pub mod ne;
 #[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
 pub mod target;
+#[doc(hidden)]
+pub mod trace;
 #[doc(hidden)]
 pub mod win16;
 

@@ -1,0 +1,42 @@
+//! The `parity16` program: one file for each command.
+
+mod diff;
+mod engines;
+mod output;
+mod ports;
+mod record;
+mod replay;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::compare::Status;
+use crate::interrupt;
+
+#[derive(Parser)]
+#[command(version, about, after_help = "Exit status: 0 equal, 1 diverged, 2 could not judge.")]
+enum Command {
+    Replay(replay::Args),
+    Record(record::Args),
+    Diff(diff::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        interrupt::install()?;
+        match self {
+            Self::Replay(args) => args.run(),
+            Self::Record(args) => args.run(),
+            Self::Diff(args) => args.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    Command::parse().run().unwrap_or_else(|error| {
+        output::tell(&format!("error: {error:#}"));
+        Status::CouldNotJudge.exit_code().into()
+    })
+}

@@ -1,0 +1,52 @@
+//! Results go to stdout and all else to stderr. Either may be a pipe that has been closed.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use crate::compare::Verdict;
+use crate::report::{self, Format, escaped, escaped_message};
+
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to stdout"),
+    }
+}
+
+pub(super) fn print_verdict(verdict: &Verdict, format: Format) -> Result<ExitCode> {
+    print(&report::render(verdict, format)?)?;
+    Ok(verdict.status().exit_code().into())
+}
+
+/// A failure to write to stderr has nowhere to be reported.
+pub(super) fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", escaped_message(message));
+}
+
+/// A line on a terminal that says what is being worked on, until it is dropped.
+pub(super) struct Progress;
+
+impl Progress {
+    /// Short enough not to wrap, which would keep it from being erased.
+    const WIDTH: usize = 60;
+
+    pub fn show(index: usize, count: usize, name: &str) -> Self {
+        Self::draw(&format!("[{}/{count}] {}", index + 1, escaped(name)));
+        Self
+    }
+
+    fn draw(text: &str) {
+        if io::stderr().is_terminal() {
+            let _ = write!(io::stderr(), "\r{text:0$.0$}\r", Self::WIDTH);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        Self::draw("");
+    }
+}

@@ -1,0 +1,65 @@
+//! `parity16 replay`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::engines::{self, Engines, Kind};
+use super::output::{Progress, print_verdict};
+use crate::compare::{Mode, TraceVerdict, Verdict, replay_file};
+use crate::interrupt;
+use crate::report::Format;
+use crate::trace::find_traces;
+
+/// Compare recorded traces with the original's machine code and with the port
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  parity16 replay
+  parity16 replay traces/shuffle.csv --on port --free-run")]
+pub(super) struct Args {
+    /// Traces, or folders of them
+    #[arg(value_name = "TRACE|DIR", default_value = "traces")]
+    traces: Vec<PathBuf>,
+    /// The engines to check [default: the emulator, and the port if there is one]
+    #[arg(long, value_name = "ENGINES", value_delimiter = ',')]
+    on: Vec<Kind>,
+    /// Inject only step 0 of each case, and stop a case at its first divergence
+    #[arg(long)]
+    free_run: bool,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: engines::Options,
+}
+
+impl Args {
+    pub fn run(mut self) -> Result<ExitCode> {
+        let target = self.options.open_target()?;
+        let mut verdict = Verdict::default();
+        if self.on.is_empty() {
+            self.on.push(Kind::Emulator);
+            if self.options.has_port(&target) {
+                self.on.push(Kind::Port);
+            } else {
+                verdict.notes.push("there is no port, so only the emulator was checked".into());
+            }
+        }
+        let mut files = Vec::new();
+        for path in &self.traces {
+            match find_traces(path) {
+                Ok(found) => files.extend(found),
+                Err(error) => verdict.traces.push(TraceVerdict::failed(path, &error)),
+            }
+        }
+        let Engines { start, mut engines } = self.options.start(&target, &self.on)?;
+        let mode = if self.free_run { Mode::FreeRun } else { Mode::Injected };
+        for (index, file) in files.iter().enumerate() {
+            let _progress = Progress::show(index, files.len(), &file.to_string_lossy());
+            verdict.traces.push(replay_file(file, &target, &start, &mut engines, mode));
+            interrupt::check()?;
+        }
+        print_verdict(&verdict, self.format)
+    }
+}

@@ -1,0 +1,318 @@
+//! One trace against another, without a target, in constant memory.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+
+use super::meaning::{self, Likeness};
+use super::{Check, Difference, Divergence, TraceVerdict};
+use crate::interrupt;
+use crate::trace::{Role, Rows};
+
+pub fn diff_files(first: &Path, second: &Path) -> TraceVerdict {
+    let mut verdict = TraceVerdict::new(first);
+    let outcome = Diff::open(first, second, &mut verdict).and_then(|mut diff| {
+        let outcome = diff.run();
+        diff.finish(&mut verdict, outcome.is_ok());
+        outcome
+    });
+    verdict.error = outcome.err().map(|error| format!("{error:#}"));
+    verdict
+}
+
+/// A field with a column on both sides, and the values that an empty cell repeats.
+struct Pair {
+    columns: [usize; 2],
+    /// Empty stands for the start value. While `alike` is set, the second is not kept up.
+    held: [Vec<u8>; 2],
+    alike: bool,
+}
+
+impl Pair {
+    #[inline]
+    fn take(&mut self, cells: [&[u8]; 2]) {
+        if cells[0].is_empty() && cells[1].is_empty() {
+            return;
+        }
+        let [first, second] = &mut self.held;
+        if cells[0] == cells[1] {
+            cells[0].clone_into(first);
+            self.alike = true;
+            return;
+        }
+        if self.alike {
+            second.clone_from(first);
+        }
+        for (held, cell) in self.held.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+            cell.clone_into(held);
+        }
+        self.alike = self.held[0] == self.held[1];
+    }
+}
+
+struct Diff {
+    sides: [Rows; 2],
+    pairs: Vec<Pair>,
+    /// The fields with a column on one side only.
+    unpaired: Vec<String>,
+    digests_compare: bool,
+    lacks_digest: bool,
+    assumes_real48: bool,
+    /// The first cell that only a target could decide.
+    undecided: Option<String>,
+    /// Those of the current row.
+    differences: Vec<Difference>,
+    check: Check,
+}
+
+impl Diff {
+    fn open(first: &Path, second: &Path, verdict: &mut TraceVerdict) -> Result<Self> {
+        let sides = [Rows::open(first, Role::Recording)?, Rows::open(second, Role::Recording)?];
+        let [a, b] = &sides;
+        verdict.origin = a.origin().cloned();
+        let [ours, theirs] = [a, b].map(|side| side.origin().cloned().unwrap_or_default());
+        theirs.check_against(&ours, a.name()).with_context(|| format!("{}:1", b.name()))?;
+        if b.origin().is_none() {
+            verdict.notes.push(format!("the origin of {} is unknown", b.name()));
+        }
+        let digests_compare = !ours.has_other_fields_than(&theirs);
+        if !digests_compare {
+            verdict.notes.push("the digests cover different fields, so only columns count".into());
+        }
+        let (pairs, unpaired) = pair_columns(&sides);
+        Ok(Self {
+            check: Check::new(b.name()),
+            sides,
+            pairs,
+            unpaired,
+            digests_compare,
+            lacks_digest: false,
+            assumes_real48: false,
+            undecided: None,
+            differences: Vec::new(),
+        })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        loop {
+            interrupt::check()?;
+            let present = [self.sides[0].advance()?, self.sides[1].advance()?];
+            let [a, b] = &self.sides;
+            if present == [false, false] {
+                return Ok(());
+            }
+            if present != [true, true] || a.step != b.step || a.case != b.case {
+                self.part(present);
+                return Ok(());
+            }
+            self.compare_row()?;
+            self.report(0);
+        }
+    }
+
+    /// The two no longer have the same rows, so nothing further can be paired.
+    fn part(&mut self, present: [bool; 2]) {
+        let [expected, got] = [0, 1].map(|side| match &self.sides[side] {
+            rows if present[side] => format!("case `{}`, step {}", rows.case, rows.step),
+            _ => "the end of the file".to_owned(),
+        });
+        let note = "the rows part here, and the rest is not compared";
+        self.differences.push(Difference::new("step", expected, got).with_note(note));
+        self.report(usize::from(!present[0]));
+    }
+
+    /// `side` is the one that names the case and the step.
+    fn report(&mut self, side: usize) {
+        if self.differences.is_empty() {
+            return;
+        }
+        let (differences, rows) = (std::mem::take(&mut self.differences), &self.sides[side]);
+        self.check.diverge(|| Divergence {
+            line: self.sides[0].line(),
+            other_line: Some(self.sides[1].line()),
+            case: rows.case.clone(),
+            step: rows.step,
+            entry: rows.entry.clone(),
+            differences,
+            more_differences: 0,
+        });
+    }
+
+    fn compare_row(&mut self) -> Result<()> {
+        let [a, b] = &self.sides;
+        let (is_first, ends_case) = (a.step == 0, a.ends_case || b.ends_case);
+        let results = [a.columns.result, b.columns.result];
+        let calls = [a.columns.calls, b.columns.calls];
+        if a.entry != b.entry {
+            self.weigh(a.columns.entry, [a.entry.clone(), b.entry.clone()], meaning::of_calls);
+        }
+        let mut values = self.compare_cells(results, ends_case, meaning::of_results)?;
+        if !ends_case {
+            values += self.compare_fields(is_first)?;
+            values += self.compare_cells(calls, false, meaning::of_calls)?;
+        }
+        if is_first {
+            self.check.cases += 1;
+        } else {
+            self.check.steps += 1;
+            self.check.values += values;
+        }
+        Ok(())
+    }
+
+    /// For cells that do not repeat. With `always`, a missing column counts as an empty cell.
+    fn compare_cells(
+        &mut self,
+        columns: [Option<usize>; 2],
+        always: bool,
+        compare: fn(&str, &str) -> Likeness,
+    ) -> Result<u64> {
+        let cells = [0, 1].map(|side| columns[side].map(|column| self.sides[side].cell(column)));
+        match (cells, columns[0]) {
+            ([Some(a), Some(b)], _) if a == b => return Ok(u64::from(!a.is_empty())),
+            ([Some(_), Some(_)], Some(column)) => {
+                let texts = self.texts(cells.map(Option::unwrap_or_default), columns)?;
+                self.weigh(column, texts, compare);
+            }
+            _ if always => {
+                let [expected, got] = self.texts(cells.map(Option::unwrap_or_default), columns)?;
+                self.differences.push(Difference::new("result", expected, got));
+            }
+            _ => return Ok(0),
+        }
+        Ok(1)
+    }
+
+    fn compare_fields(&mut self, is_first: bool) -> Result<u64> {
+        let [a, b] = &self.sides;
+        let (mut values, mut unlike) = (0, Vec::new());
+        for (index, pair) in self.pairs.iter_mut().enumerate() {
+            if is_first {
+                pair.held[0].clear();
+                pair.alike = true;
+            }
+            pair.take([a.cell(pair.columns[0]), b.cell(pair.columns[1])]);
+            values += u64::from(!pair.held[0].is_empty());
+            if !pair.alike {
+                unlike.push(index);
+            }
+        }
+        let digests = if self.digests_compare { a.digest()?.zip(b.digest()?) } else { None };
+        self.lacks_digest |= digests.is_none() && !is_first;
+        let (known, mut suspects) = (self.differences.len(), Vec::new());
+        for index in unlike {
+            let Pair { columns, held: [first, second], .. } = &self.pairs[index];
+            let (column, texts) = (columns[0], self.texts([first, second], columns.map(Some))?);
+            let likeness = if texts.iter().any(String::is_empty) {
+                Likeness::DependsOnType
+            } else {
+                meaning::of_values(&texts[0], &texts[1])
+            };
+            match (likeness, digests) {
+                (Likeness::SameReal48 | Likeness::DependsOnType, Some(_)) => suspects.push(column),
+                _ => self.note(column, texts, likeness),
+            }
+        }
+        if let Some((expected, got)) = digests.filter(|(expected, got)| expected != got)
+            && self.differences.len() == known
+        {
+            let difference = Difference::new("digest", expected, got);
+            self.differences.push(difference.with_note(self.suspicion(&suspects)));
+        }
+        Ok(values + u64::from(digests.is_some()))
+    }
+
+    fn suspicion(&self, columns: &[usize]) -> String {
+        const SHOWN: usize = 8;
+        let names = columns.iter().map(|&column| &self.sides[0].header()[column]);
+        let names: Vec<_> = names.chain(&self.unpaired).take(SHOWN).map(String::as_str).collect();
+        if names.is_empty() {
+            return "a cell is damaged, or fields without a column differ".to_owned();
+        }
+        format!("the cause may be in {}; `replay` can tell", names.join(", "))
+    }
+
+    fn texts(&self, cells: [&[u8]; 2], columns: [Option<usize>; 2]) -> Result<[String; 2]> {
+        let text = |side: usize| {
+            let place = || self.sides[side].place_of(columns[side].unwrap_or_default());
+            let text = String::from_utf8(cells[side].to_vec()).ok();
+            text.with_context(|| format!("{}: not UTF-8 text", place()))
+        };
+        Ok([text(0)?, text(1)?])
+    }
+
+    fn weigh(&mut self, column: usize, texts: [String; 2], compare: fn(&str, &str) -> Likeness) {
+        let likeness = compare(&texts[0], &texts[1]);
+        self.note(column, texts, likeness);
+    }
+
+    fn note(&mut self, column: usize, texts: [String; 2], likeness: Likeness) {
+        let [a, b] = &self.sides;
+        match likeness {
+            Likeness::Same => {}
+            Likeness::SameReal48 => self.assumes_real48 = true,
+            Likeness::DependsOnType if self.undecided.is_some() => {}
+            Likeness::DependsOnType => {
+                let [ours, theirs] = texts.map(|text| {
+                    if text.is_empty() { "the start value".into() } else { format!("`{text}`") }
+                });
+                self.undecided = Some(format!(
+                    "{}: only a target can tell whether {ours} equals {theirs} at {}:{}; \
+                     use `replay`",
+                    a.place_of(column),
+                    b.name(),
+                    b.line()
+                ));
+            }
+            Likeness::Different => {
+                let difference = Difference::new(&a.header()[column], &texts[0], &texts[1]);
+                self.differences.push(match meaning::reals(&texts[0], &texts[1]) {
+                    Some((expected, got)) => difference.with_reals(expected, got),
+                    None => difference,
+                });
+            }
+        }
+    }
+
+    fn finish(mut self, verdict: &mut TraceVerdict, read_to_end: bool) {
+        if self.lacks_digest {
+            verdict.not_compared = self.unpaired;
+        }
+        let [a, b] = self.sides.each_ref().map(|side| &side.columns);
+        for (name, both) in [("result", a.result.and(b.result)), ("calls", a.calls.and(b.calls))] {
+            verdict.not_compared.extend(both.is_none().then(|| name.to_owned()));
+        }
+        if self.assumes_real48 {
+            verdict.notes.push("some decimals differ in their digits, and name one Real48".into());
+        }
+        if self.check.diverging_steps == 0 {
+            self.check.error = self.undecided;
+        } else {
+            self.check.warnings.extend(self.undecided);
+        }
+        if read_to_end {
+            self.check.require_evidence(&verdict.trace);
+        }
+        verdict.checks.push(self.check);
+    }
+}
+
+fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
+    let mut by_name = IndexMap::<_, (&String, [Option<usize>; 2])>::new();
+    for (side, rows) in sides.iter().enumerate() {
+        for &column in &rows.columns.fields {
+            let name = &rows.header()[column];
+            by_name.entry(name.to_lowercase()).or_insert((name, [None; 2])).1[side] = Some(column);
+        }
+    }
+    let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
+    for (name, columns) in by_name.into_values() {
+        if let [Some(first), Some(second)] = columns {
+            pairs.push(Pair { columns: [first, second], held: Default::default(), alike: true });
+        } else {
+            unpaired.push(name.clone());
+        }
+    }
+    (pairs, unpaired)
+}

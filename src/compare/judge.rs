@@ -1,0 +1,153 @@
+//! One recorded row against one step of an engine.
+
+use super::{Difference, Divergence};
+use crate::engine::{Outcome, Step};
+use crate::target::{Event, State, Target};
+use crate::trace::{Digest, Digester, Row};
+
+pub(super) struct Judge<'a> {
+    target: &'a Target,
+    digester: Digester<'a>,
+    /// The fields that have a column.
+    columns: &'a [usize],
+    has_events: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(target: &'a Target, columns: &'a [usize]) -> Self {
+        let has_events = target.intercepts.iter().any(|it| it.event.is_some());
+        Self { target, digester: Digester::new(&target.layout), columns, has_events }
+    }
+
+    /// Whether step 0, as it is injected, has the digest that was recorded.
+    pub fn start_agrees(&self, row: &Row) -> bool {
+        self.digest_agrees(row, &row.state)
+    }
+
+    pub fn agrees(&self, row: &Row, step: &Step) -> bool {
+        outcome_agrees(row, step)
+            && (step.outcome.ends_case()
+                || (events_agree(row, step)
+                    && (row.state == step.state
+                        || self.differing_fields(row, &step.state).next().is_none())
+                    && self.digest_agrees(row, &step.state)))
+    }
+
+    /// How many values `agrees` looks at. A result or a call that cannot exist is no value.
+    pub fn value_count(&self, row: &Row, step: &Step) -> u64 {
+        if ends_case(row, step) {
+            return 1;
+        }
+        let all = row.is_whole || row.digest.is_some();
+        let fields = if all { self.target.layout.fields().len() } else { self.columns.len() };
+        let results =
+            if let Some(Outcome::Returned(values)) = &row.outcome { values.len() } else { 0 };
+        (fields + results + usize::from(self.has_events && row.events.is_some())) as u64
+    }
+
+    pub fn explain_start(&self, row: &Row) -> Divergence {
+        let difference = row.digest.map(|digest| {
+            let note = "the row's digest fits this value, not the one injected";
+            self.solved(&row.state, digest, note).unwrap_or_else(|| {
+                Difference::new("digest", digest, self.digester.of(&row.state))
+                    .with_note("the row, or the target's start state, is not what was recorded")
+            })
+        });
+        self.divergence(row, difference.into_iter().collect())
+    }
+
+    pub fn explain(&self, row: &Row, step: &Step) -> Divergence {
+        let mut differences = Vec::new();
+        if !outcome_agrees(row, step) {
+            differences.push(outcome_difference(row.outcome.as_ref(), &step.outcome));
+        }
+        if ends_case(row, step) {
+            return self.divergence(row, differences);
+        }
+        differences.extend(self.differing_fields(row, &step.state).map(|index| {
+            let field = &self.target.layout.fields()[index];
+            Difference::of_field(field, row.state.bytes_of(field), step.state.bytes_of(field))
+        }));
+        if let Some(events) = row.events.as_ref().filter(|_| !events_agree(row, step)) {
+            differences.push(Difference::new("calls", joined(events), joined(&step.events)));
+        }
+        differences.extend(self.digest_difference(row, &step.state));
+        self.divergence(row, differences)
+    }
+
+    fn differing_fields(&self, row: &Row, state: &State) -> impl Iterator<Item = usize> {
+        let fields = self.target.layout.fields();
+        let (all, some) = if row.is_whole { (fields.len(), &[][..]) } else { (0, self.columns) };
+        (0..all).chain(some.iter().copied()).filter(move |&index| {
+            row.state.bytes_of(&fields[index]) != state.bytes_of(&fields[index])
+        })
+    }
+
+    fn digest_agrees(&self, row: &Row, state: &State) -> bool {
+        row.digest.is_none_or(|digest| digest == self.digester.of(state))
+    }
+
+    /// What the digest shows beyond the fields that differ.
+    fn digest_difference(&self, row: &Row, state: &State) -> Option<Difference> {
+        let digest = row.digest.filter(|_| !self.digest_agrees(row, state))?;
+        let mut corrected = state.clone();
+        for index in self.differing_fields(row, state) {
+            let field = &self.target.layout.fields()[index];
+            corrected.bytes_of_mut(field).copy_from_slice(row.state.bytes_of(field));
+        }
+        if self.digest_agrees(row, &corrected) {
+            return None;
+        }
+        let solved =
+            self.solved(&corrected, digest, "the expected value is solved from the digest");
+        Some(solved.unwrap_or_else(|| {
+            Difference::new("digest", digest, self.digester.of(state))
+                .with_note("the cell is damaged, or fields without a column differ")
+        }))
+    }
+
+    fn solved(&self, state: &State, digest: Digest, note: &str) -> Option<Difference> {
+        let (index, bytes) = self.digester.solve(state, digest)?;
+        let field = &self.target.layout.fields()[index];
+        Some(Difference::of_field(field, &bytes, state.bytes_of(field)).with_note(note))
+    }
+
+    fn divergence(&self, row: &Row, differences: Vec<Difference>) -> Divergence {
+        Divergence {
+            line: row.line,
+            case: row.case.to_string(),
+            step: row.step,
+            entry: row.call.as_ref().map_or_else(String::new, |call| self.target.call_text(call)),
+            differences,
+            ..Divergence::default()
+        }
+    }
+}
+
+fn ends_case(row: &Row, step: &Step) -> bool {
+    step.outcome.ends_case() || row.outcome.as_ref().is_some_and(Outcome::ends_case)
+}
+
+/// Even with no `result` column, a row says that its call returned.
+fn outcome_agrees(row: &Row, step: &Step) -> bool {
+    row.outcome.as_ref().map_or(!step.outcome.ends_case(), |outcome| *outcome == step.outcome)
+}
+
+fn events_agree(row: &Row, step: &Step) -> bool {
+    row.events.as_ref().is_none_or(|events| *events == step.events)
+}
+
+fn outcome_difference(expected: Option<&Outcome>, got: &Outcome) -> Difference {
+    match (expected, got) {
+        (Some(Outcome::Returned(expected)), Outcome::Returned(got))
+            if expected.len() == 1 && got.len() == 1 =>
+        {
+            Difference::of_values("result", &expected[0], &got[0])
+        }
+        _ => Difference::new("result", expected.unwrap_or(&Outcome::default()), got),
+    }
+}
+
+fn joined(events: &[Event]) -> String {
+    events.iter().map(ToString::to_string).collect::<Vec<_>>().join("|")
+}

@@ -1,0 +1,164 @@
+//! Whether two cells mean the same when no target gives their type.
+
+use borland::Real48;
+
+use crate::engine::Outcome;
+use crate::target::{parse_integer, split_unquoted};
+
+/// In rising order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    Same,
+    /// Two decimals for one Real48, which as `f64` would differ.
+    SameReal48,
+    /// The same for some types, and different for others.
+    DependsOnType,
+    Different,
+}
+
+const INTEGER_DIGITS: usize = 8;
+
+pub(super) fn of_values(a: &str, b: &str) -> Likeness {
+    if a == b {
+        return Likeness::Same;
+    }
+    if let (Some(first), Some(second)) = (integer(a), integer(b)) {
+        let is_pattern = |text, pattern: i64, number: i64| {
+            let wraps = [8, 16, 32]
+                .iter()
+                .any(|bits| pattern >> (bits - 1) == 1 && pattern - (1 << bits) == number);
+            wraps && hex_digits(text).is_some()
+        };
+        if is_pattern(a, first, second) || is_pattern(b, second, first) {
+            return Likeness::DependsOnType;
+        }
+        return same_if(first == second);
+    }
+    match (hex_digits(a), hex_digits(b)) {
+        (Some(a), Some(b)) => same_if(a.eq_ignore_ascii_case(b)),
+        (None, None) => of_decimals(a, b),
+        _ => same_if(reals(a, b).is_some_and(|(a, b)| a == b)),
+    }
+}
+
+/// An `entry` or a `calls` cell: names, each with its arguments.
+pub(super) fn of_calls(a: &str, b: &str) -> Likeness {
+    of_pieces(
+        a,
+        b,
+        |character| character == '|',
+        |a, b| {
+            let [a, b] = [a, b].map(|it| it.split_once(char::is_whitespace).unwrap_or((it, "")));
+            same_if(a.0.eq_ignore_ascii_case(b.0)).max(of_words(a.1, b.1))
+        },
+    )
+}
+
+pub(super) fn of_results(a: &str, b: &str) -> Likeness {
+    match (Outcome::parse_error(a), Outcome::parse_error(b)) {
+        (None, None) => of_words(a, b),
+        (a, b) => same_if(a == b),
+    }
+}
+
+/// The two as Real48s, unless both may as well be integers.
+pub(super) fn reals(a: &str, b: &str) -> Option<(Real48, Real48)> {
+    if integer(a).is_some() && integer(b).is_some() {
+        return None;
+    }
+    a.parse().ok().zip(b.parse().ok())
+}
+
+fn of_words(a: &str, b: &str) -> Likeness {
+    of_pieces(a, b, char::is_whitespace, |a, b| of_pieces(a, b, |it| it == ',', of_values))
+}
+
+fn of_pieces(
+    a: &str,
+    b: &str,
+    is_separator: fn(char) -> bool,
+    compare: fn(&str, &str) -> Likeness,
+) -> Likeness {
+    let (a, b) = (split_unquoted(a, is_separator), split_unquoted(b, is_separator));
+    a.iter().zip(&b).map(|(a, b)| compare(a, b)).fold(same_if(a.len() == b.len()), Ord::max)
+}
+
+fn of_decimals(a: &str, b: &str) -> Likeness {
+    let float = |text: &str| text.parse::<f64>().ok().filter(|it| it.is_finite());
+    let (Some(first), Some(second)) = (float(a), float(b)) else { return Likeness::Different };
+    let shared_real = reals(a, b).map(|(a, b)| (a == b).then_some(a));
+    // More digits than an f64 holds may be raw bytes, written without `0x`.
+    let is_long = |text: &str| text.len() > 15 && text.bytes().all(|it| it.is_ascii_digit());
+    match (first.to_bits() == second.to_bits(), shared_real) {
+        (true, _) if is_long(a) && is_long(b) => Likeness::DependsOnType,
+        (true, None | Some(Some(_))) => Likeness::Same,
+        (false, None | Some(None)) => Likeness::Different,
+        (false, Some(Some(real))) if spells(first, real) && spells(second, real) => {
+            Likeness::SameReal48
+        }
+        _ => Likeness::DependsOnType,
+    }
+}
+
+/// Whether printing `real`, to some number of digits, gives `float`.
+fn spells(float: f64, real: Real48) -> bool {
+    let rounded = (10..17).map(|digits| format!("{:.digits$e}", real.to_f64()));
+    let mut spellings = rounded.chain([real.to_string()]);
+    spellings.any(|text| text.parse().map(f64::to_bits) == Ok(float.to_bits()))
+}
+
+/// No integer type has more than 32 bits, so longer hex is bytes in memory order.
+fn integer(text: &str) -> Option<i64> {
+    let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
+    let is_short = hex_digits(text).is_none_or(|digits| digits.len() <= INTEGER_DIGITS);
+    let number = || parse_integer(text).ok().filter(|number| is_short && number.abs() >> 32 == 0);
+    truth.map(|truth| truth as i64).or_else(number)
+}
+
+fn hex_digits(text: &str) -> Option<&str> {
+    let digits = ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    digits.filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
+fn same_if(same: bool) -> Likeness {
+    if same { Likeness::Same } else { Likeness::Different }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Likeness::{DependsOnType, Different, Same, SameReal48};
+    use super::*;
+
+    #[test]
+    fn values_are_the_same_only_if_every_type_agrees() {
+        let pairs = [
+            ("0x1D", "29", Same),
+            ("TRUE", "1", Same),
+            ("1.50", "15e-1", Same),
+            ("0x810000000000", "1", Same),
+            ("0x8100000000AB", "0x8100000000ab", Same),
+            ("0.1", "0.10000000000002274", SameReal48),
+            ("0xffff", "-1", DependsOnType),
+            ("0.1", "0.10000000000000002", DependsOnType),
+            ("11111111111111111111", "11111111111111111112", DependsOnType),
+            ("65535", "-1", Different),
+            ("0x000000000081", "129", Different),
+            ("0x000000000001", "0", Different),
+            ("-5.28", "-5.280000000006", Different),
+            ("\"a\"", "\"A\"", Different),
+        ];
+        for (a, b, likeness) in pairs {
+            assert_eq!((of_values(a, b), of_values(b, a)), (likeness, likeness), "{a} and {b}");
+        }
+        assert!(of_values("0.0", "-0.0") >= DependsOnType);
+    }
+
+    #[test]
+    fn calls_are_compared_in_order_and_by_argument() {
+        assert_eq!(of_calls("beep 0x10|stop", "BEEP  16 | stop"), Same);
+        assert_eq!(of_calls("beep 16|stop", "stop|beep 16"), Different);
+        assert_eq!(of_calls("beep 16", "beep 16|beep 16"), Different);
+        assert_eq!(of_results("E205", "e205"), Same);
+        assert_eq!(of_results("E205", ""), Different);
+    }
+}

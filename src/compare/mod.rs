@@ -1,0 +1,16 @@
+//! The comparator: traces against engines and against each other, and the verdict that results.
+
+mod diff;
+mod difference;
+mod judge;
+mod meaning;
+mod record;
+mod replay;
+mod run;
+mod verdict;
+
+pub use diff::diff_files;
+pub use difference::Difference;
+pub use record::{Recording, record_file};
+pub use replay::{Mode, replay_file};
+pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};

@@ -1,0 +1,89 @@
+//! A script run on an engine, and written as a trace.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::run::{Injection, Listener, Next, Window, place};
+use crate::engine::{Engine, Step};
+use crate::target::{State, Target};
+use crate::trace::{Role, Row, TraceReader, TraceWriter};
+
+#[derive(Clone, Debug, Default)]
+pub struct Recording {
+    pub cases: u64,
+    pub steps: u64,
+    pub warnings: Vec<String>,
+}
+
+/// `output` may be the script itself. It is replaced only when all of the script has run.
+pub fn record_file(
+    script: &Path,
+    output: &Path,
+    target: &Target,
+    start: &State,
+    engine: &mut dyn Engine,
+) -> Result<Recording> {
+    let mut reader = TraceReader::open(script, Role::Script, target, start)?;
+    let script = script.display().to_string();
+    let ignored = reader.reading.ignored.iter().map(|(column, hint)| {
+        format!("{script}: column `{column}` is no field, and is ignored{hint}")
+    });
+    let mut recorder = Recorder {
+        script: &script,
+        writer: TraceWriter::new(target, start, engine.name())?,
+        recording: Recording { warnings: ignored.collect(), ..Recording::default() },
+        is_dropping: false,
+        error: None,
+    };
+    let (mut window, mut next) = (Window::default(), Next::Step);
+    while window.refill(&mut reader)? {
+        next = window.run(engine, Injection::Nothing, &mut recorder, next);
+        recorder.error.take().map_or(Ok(()), Err)?;
+    }
+    let Recorder { writer, mut recording, .. } = recorder;
+    ensure!(recording.steps > 0, "{script}: nothing to record: there is no row after step 0");
+    writer.save(output)?;
+    recording.warnings.extend(engine.take_warnings());
+    Ok(recording)
+}
+
+struct Recorder<'a> {
+    script: &'a str,
+    writer: TraceWriter<'a>,
+    recording: Recording,
+    is_dropping: bool,
+    error: Option<anyhow::Error>,
+}
+
+impl Recorder<'_> {
+    fn keep_first_error(&mut self, row: &Row, result: Result<()>) {
+        self.error = self.error.take().or(result.with_context(|| place(self.script, row)).err());
+    }
+}
+
+impl Listener for Recorder<'_> {
+    fn begin_case(&mut self, row: &Row) {
+        self.recording.cases += 1;
+        self.is_dropping = false;
+        let written = self.writer.begin_case(&row.case, &row.state);
+        self.keep_first_error(row, written);
+    }
+
+    fn step(&mut self, row: &Row, step: Result<&Step>) -> Next {
+        self.recording.steps += 1;
+        let call = row.call.as_ref().context("no entry is named");
+        let written = step.and_then(|step| self.writer.step(call?, step));
+        self.keep_first_error(row, written);
+        if self.error.is_some() { Next::Stop } else { Next::Step }
+    }
+
+    fn skip(&mut self, row: &Row) {
+        if !std::mem::replace(&mut self.is_dropping, true) {
+            self.recording.warnings.push(format!(
+                "{}: dropped with the rest of its case, which the step before ended with an error",
+                place(self.script, row)
+            ));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A trace against engines.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::judge::Judge;
+use super::run::{Injection, Listener, Next, Window, place};
+use super::{Check, TraceVerdict};
+use crate::engine::{Engine, Outcome, Step};
+use crate::target::{State, Target};
+use crate::trace::{Reading, Role, Row, TraceReader};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Each step starts from the recorded row before it, so one mistake does not bury the rest.
+    #[default]
+    Injected,
+    /// Only step 0 is injected, and a case stops at its first divergence.
+    FreeRun,
+}
+
+/// Replays one file on each engine. `start` is the emulator's start state.
+pub fn replay_file(
+    path: &Path,
+    target: &Target,
+    start: &State,
+    engines: &mut [Box<dyn Engine>],
+    mode: Mode,
+) -> TraceVerdict {
+    let mut reader = match TraceReader::open(path, Role::Recording, target, start) {
+        Ok(reader) => reader,
+        Err(error) => return TraceVerdict::failed(path, &error),
+    };
+    let (mut verdict, reading) = (TraceVerdict::new(path), reader.reading.clone());
+    let (judge, trace) = (&Judge::new(target, &reading.fields), verdict.trace.as_str());
+    let injection = match mode {
+        Mode::Injected => Injection::RowBefore(&reading.fields),
+        Mode::FreeRun => Injection::Nothing,
+    };
+    let lane = |name: &str| Lane { judge, trace, mode, check: Check::new(name), diverged: false };
+    let mut lanes: Vec<_> = engines.iter().map(|it| (lane(it.name()), Next::Step)).collect();
+    let (mut window, mut lacks_digest) = (Window::default(), false);
+    let error = loop {
+        match window.refill(&mut reader) {
+            Ok(true) => lacks_digest |= window.rows().iter().any(needs_digest),
+            other => break other.err(),
+        }
+        for (engine, (lane, next)) in engines.iter_mut().zip(&mut lanes) {
+            *next = window.run(engine.as_mut(), injection, lane, *next);
+        }
+    };
+    let checks = engines.iter_mut().zip(lanes).map(|(engine, (Lane { mut check, .. }, _))| {
+        check.warnings.extend(engine.take_warnings());
+        if error.is_none() {
+            check.require_evidence(trace);
+        }
+        check
+    });
+    verdict.checks = checks.collect();
+    verdict.error = error.map(|error| format!("{error:#}"));
+    describe(&mut verdict, reading, target, lacks_digest);
+    verdict
+}
+
+fn needs_digest(row: &Row) -> bool {
+    row.step > 0 && row.digest.is_none() && !row.outcome.as_ref().is_some_and(Outcome::ends_case)
+}
+
+/// Says what the verdict does not cover.
+fn describe(verdict: &mut TraceVerdict, reading: Reading, target: &Target, lacks_digest: bool) {
+    if lacks_digest {
+        let mut names: Vec<_> = target.layout.names().map(Some).collect();
+        reading.fields.iter().for_each(|&index| names[index] = None);
+        verdict.not_compared.extend(names.into_iter().flatten().map(str::to_owned));
+    }
+    for (name, has_column) in [("result", reading.has_result), ("calls", reading.has_calls)] {
+        verdict.not_compared.extend((!has_column).then(|| name.to_owned()));
+    }
+    if reading.has_foreign_digest {
+        let note = "its digests cover other fields than the target has, so only its columns count";
+        verdict.notes.push(note.to_owned());
+    }
+    for (column, hint) in reading.ignored {
+        verdict.notes.extend((!hint.is_empty()).then(|| format!("`{column}` is no field{hint}")));
+        verdict.ignored_columns.push(column);
+    }
+    verdict.origin = reading.origin;
+}
+
+/// One engine's way through the trace.
+struct Lane<'a> {
+    judge: &'a Judge<'a>,
+    trace: &'a str,
+    mode: Mode,
+    check: Check,
+    /// Whether the current case has.
+    diverged: bool,
+}
+
+impl Listener for Lane<'_> {
+    fn begin_case(&mut self, row: &Row) {
+        self.check.cases += 1;
+        self.diverged = !self.judge.start_agrees(row);
+        if self.diverged {
+            self.check.diverge(|| self.judge.explain_start(row));
+        }
+    }
+
+    fn step(&mut self, row: &Row, step: Result<&Step>) -> Next {
+        if self.diverged && self.mode == Mode::FreeRun {
+            self.skip(row);
+            return Next::Case;
+        }
+        let step = match step {
+            Ok(step) => step,
+            Err(error) => return self.fail(row, &error),
+        };
+        self.check.steps += 1;
+        self.check.values += self.judge.value_count(row, step);
+        if self.judge.agrees(row, step) {
+            return Next::Step;
+        }
+        self.diverged = true;
+        self.check.diverge(|| self.judge.explain(row, step));
+        if self.mode == Mode::FreeRun { Next::Case } else { Next::Step }
+    }
+
+    fn skip(&mut self, _: &Row) {
+        self.check.skipped_steps += 1;
+    }
+}
+
+impl Lane<'_> {
+    /// After a divergence the state may be one that the program never has, so a failure there
+    /// does not take back the judgement.
+    fn fail(&mut self, row: &Row, error: &anyhow::Error) -> Next {
+        let message = format!("{}: {error:#}", place(self.trace, row));
+        if !self.diverged {
+            self.check.error = Some(message);
+            return Next::Stop;
+        }
+        if self.check.warnings.is_empty() {
+            self.check.warnings.push(format!("failed after a divergence: {message}"));
+        }
+        self.skip(row);
+        Next::Case
+    }
+}

@@ -1,0 +1,51 @@
+//! The verdict for CI servers: a suite for each trace, and a test for each engine.
+
+use anstream::adapter::strip_str;
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::text::{Findings, remarks};
+use super::{counted, escaped, escaped_message};
+use crate::compare::{Check, Status, TraceVerdict, Verdict};
+
+pub(super) fn render(verdict: &Verdict) -> Result<String> {
+    let mut report = Report::new("parity16");
+    for trace in &verdict.traces {
+        let mut suite = TestSuite::new(escaped(&trace.trace));
+        let unread = [Check::new("read")];
+        let checks = if trace.checks.is_empty() { &unread[..] } else { &trace.checks };
+        suite.add_test_cases(checks.iter().map(|check| test_case(trace, check)));
+        let notes = remarks(trace).into_iter().chain(verdict.notes.iter().map(|it| escaped(it)));
+        let notes = notes.collect::<Vec<_>>().join("\n");
+        if !notes.is_empty() {
+            suite.set_system_out(notes);
+        }
+        report.add_test_suite(suite);
+    }
+    Ok(report.to_string()?)
+}
+
+fn test_case(trace: &TraceVerdict, check: &Check) -> TestCase {
+    let findings = strip_str(&Findings { trace, check }.to_string()).to_string();
+    let problem = |kind, message: String| {
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_message(message).set_description(&findings);
+        status
+    };
+    let status = match trace.status_of(check) {
+        Status::Equal => TestCaseStatus::success(),
+        Status::Diverged => {
+            problem(NonSuccessKind::Failure, counted(check.diverging_steps, "diverging step"))
+        }
+        Status::CouldNotJudge => {
+            let cause = trace.error.as_deref().or(check.error.as_deref()).unwrap_or_default();
+            problem(NonSuccessKind::Error, escaped_message(cause))
+        }
+    };
+    let mut case = TestCase::new(escaped(&check.against), status);
+    case.set_classname(escaped(&trace.trace)).set_assertions(check.values as usize);
+    if !check.warnings.is_empty() {
+        case.set_system_err(escaped_message(&check.warnings.join("\n")));
+    }
+    case
+}

@@ -1,0 +1,156 @@
+//! The verdict for people: a line for each trace with its findings, then one for each engine.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+use indexmap::IndexMap;
+
+use super::{counted, escaped, escaped_message};
+use crate::compare::{Check, Difference, Divergence, Status, TraceVerdict, Verdict};
+use crate::trace::Origin;
+
+const BOLD: Style = Style::new().bold();
+const SHOWN_DIVERGENCES: usize = 3;
+const SHOWN_NAMES: usize = 24;
+/// Any two seeds are some number of draws apart, but beyond this it explains nothing.
+const PLAUSIBLE_DRAWS: u32 = 100_000;
+
+pub(super) struct Report<'a>(pub &'a Verdict);
+
+impl Display for Report<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(verdict) = self;
+        let mut engines = IndexMap::<_, Vec<_>>::new();
+        for trace in &verdict.traces {
+            write_trace(f, trace)?;
+            for check in &trace.checks {
+                engines.entry(&check.against).or_default().push((trace.status_of(check), check));
+            }
+        }
+        writeln!(f)?;
+        for (name, checks) in engines {
+            write_totals(f, name, &checks)?;
+        }
+        verdict.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))?;
+        let status = verdict.status();
+        let alike = verdict.traces.iter().filter(|trace| trace.status() == status).count();
+        writeln!(
+            f,
+            "{}: {alike} of {}",
+            word(status),
+            counted(verdict.traces.len() as u64, "trace")
+        )
+    }
+}
+
+fn word(status: Status) -> String {
+    let (word, colour) = match status {
+        Status::Equal => ("equal", AnsiColor::Green),
+        Status::Diverged => ("diverged", AnsiColor::Red),
+        Status::CouldNotJudge => ("could not judge", AnsiColor::Yellow),
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{word}{style:#}")
+}
+
+fn write_trace(f: &mut Formatter, trace: &TraceVerdict) -> fmt::Result {
+    let origin = match &trace.origin {
+        _ if trace.checks.is_empty() => String::new(),
+        Some(origin @ Origin { engine: Some(engine), .. }) if origin.is_wine() => {
+            format!(" (a Wine trace, {engine})")
+        }
+        Some(Origin { engine: Some(engine), .. }) => format!(" (recorded on {engine})"),
+        _ => " (origin unknown)".to_owned(),
+    };
+    writeln!(f, "{}  {}{}", word(trace.status()), escaped(&trace.trace), escaped(&origin))?;
+    if let Some(error) = &trace.error {
+        writeln!(f, "  error: {}", escaped_message(error))?;
+    }
+    trace.checks.iter().try_for_each(|check| Findings { trace, check }.fmt(f))?;
+    remarks(trace).iter().try_for_each(|remark| writeln!(f, "  {remark}"))
+}
+
+fn write_totals(f: &mut Formatter, name: &str, checks: &[(Status, &Check)]) -> fmt::Result {
+    let sum = |count: fn(&Check) -> u64| checks.iter().map(|(_, check)| count(check)).sum();
+    let status = checks.iter().map(|(status, _)| *status).max().unwrap_or(Status::CouldNotJudge);
+    write!(f, "{}: {}; compared ", escaped(name), word(status))?;
+    let (values, steps) =
+        (counted(sum(|it| it.values), "value"), counted(sum(|it| it.steps), "step"));
+    write!(f, "{values} in {steps} of {}", counted(sum(|it| it.cases), "case"))?;
+    let extras =
+        [(sum(|it| it.diverging_steps), "diverged"), (sum(|it| it.skipped_steps), "skipped")];
+    for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
+        write!(f, "; {} {what}", counted(count, "step"))?;
+    }
+    writeln!(f)
+}
+
+/// What the verdict on a trace leaves out or assumes.
+pub(super) fn remarks(trace: &TraceVerdict) -> Vec<String> {
+    let lists =
+        [("not compared", &trace.not_compared), ("ignored columns", &trace.ignored_columns)];
+    let lists = lists.into_iter().filter(|(_, names)| !names.is_empty()).map(|(title, names)| {
+        let (shown, rest) = names.split_at(names.len().min(SHOWN_NAMES));
+        let rest = match rest.len() {
+            0 => String::new(),
+            count => format!(" and {count} more (--format json lists all)"),
+        };
+        format!("{title}: {}{rest}", shown.join(", "))
+    });
+    let notes = trace.notes.iter().map(|note| format!("note: {note}"));
+    lists.chain(notes).map(|remark| escaped(&remark)).collect()
+}
+
+/// All that one check found. Nothing, if it is equal and has no warning.
+pub(super) struct Findings<'a> {
+    pub trace: &'a TraceVerdict,
+    pub check: &'a Check,
+}
+
+impl Display for Findings<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (check, against) = (self.check, escaped(&self.check.against));
+        for divergence in check.divergences.iter().take(SHOWN_DIVERGENCES) {
+            let Divergence { line, case, step, entry, .. } = divergence;
+            let other_line = divergence.other_line.map_or_else(String::new, |it| format!(":{it}"));
+            let entry = if entry.is_empty() { String::new() } else { format!(" ({entry})") };
+            let place = format!("{}:{line}: case `{case}`, step {step}{entry}", self.trace.trace);
+            writeln!(f, "  {} against {against}{other_line}", escaped(&place))?;
+            divergence.differences.iter().try_for_each(|it| write_difference(f, it))?;
+            if divergence.more_differences > 0 {
+                writeln!(f, "    and {} more", divergence.more_differences)?;
+            }
+        }
+        if let hidden @ 1.. = check.diverging_steps.saturating_sub(SHOWN_DIVERGENCES as u64) {
+            writeln!(f, "  and {} against {against}", counted(hidden, "more diverging step"))?;
+        }
+        let warnings = check.warnings.iter().map(|warning| ("warning", warning));
+        for (kind, message) in warnings.chain(check.error.iter().map(|error| ("error", error))) {
+            writeln!(f, "  {kind} ({against}): {}", escaped_message(message))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_difference(f: &mut Formatter, difference: &Difference) -> fmt::Result {
+    let [expected, got] = [&difference.expected, &difference.got]
+        .map(|value| if value.is_empty() { "nothing".to_owned() } else { escaped(value) });
+    let field = escaped(&difference.field);
+    writeln!(f, "    {BOLD}{field}{BOLD:#}: expected {expected}, got {got}")?;
+    if let Some(real) = &difference.real48 {
+        let distance = match real.last_places {
+            0 => "both are zero".to_owned(),
+            above @ 1.. => format!("{} above", counted(above.unsigned_abs(), "last place")),
+            below => format!("{} below", counted(below.unsigned_abs(), "last place")),
+        };
+        writeln!(f, "      bytes {}, got {}: {distance}", real.expected_bytes, real.got_bytes)?;
+    }
+    if let Some(ahead) = difference.draws_ahead {
+        let draws = counted(ahead.unsigned_abs().into(), "draw");
+        let side = if ahead > 0 { "ahead" } else { "behind" };
+        let doubt =
+            if ahead.unsigned_abs() > PLAUSIBLE_DRAWS { ", so probably unrelated" } else { "" };
+        writeln!(f, "      {draws} {side}{doubt}")?;
+    }
+    difference.note.iter().try_for_each(|note| writeln!(f, "      {}", escaped(note)))
+}

@@ -1,0 +1,121 @@
+//! Writes a trace. Its columns are known only at the end, so rows wait in a temporary file.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use csv::{ReaderBuilder, WriterBuilder};
+
+use super::rows::case_cell;
+use super::{Digester, Origin, write_atomically};
+use crate::engine::Step;
+use crate::target::{Call, RESERVED_COLUMNS, State, Target};
+
+/// `case`, `step` and `entry`.
+const RESERVED_BEFORE_FIELDS: usize = 3;
+
+pub struct TraceWriter<'a> {
+    target: &'a Target,
+    start: &'a State,
+    origin: Origin,
+    digester: Digester<'a>,
+    /// Each record has the reserved cells, then an index and a value for each field that changed.
+    spool: csv::Writer<File>,
+    has_column: Vec<bool>,
+    /// The case's cell, while it may have more steps.
+    case: Option<String>,
+    step: u64,
+    state: State,
+}
+
+impl<'a> TraceWriter<'a> {
+    /// `engine` is the name of what gave the steps.
+    pub fn new(target: &'a Target, start: &'a State, engine: &str) -> Result<Self> {
+        let spool = tempfile::tempfile().context("cannot make a temporary file")?;
+        Ok(Self {
+            target,
+            start,
+            origin: Origin { engine: Some(engine.to_owned()), ..Origin::of(target) },
+            digester: Digester::new(&target.layout),
+            spool: WriterBuilder::new().flexible(true).from_writer(spool),
+            has_column: vec![false; target.layout.fields().len()],
+            case: None,
+            step: 0,
+            state: start.clone(),
+        })
+    }
+
+    /// Writes step 0. Each case needs a name of its own.
+    pub fn begin_case(&mut self, name: &str, state: &State) -> Result<()> {
+        (self.case, self.step) = (Some(case_cell(name)), 0);
+        self.state.clone_from(self.start);
+        self.spool_row(["", "", ""], Some(state))
+    }
+
+    pub fn step(&mut self, call: &Call, step: &Step) -> Result<()> {
+        self.step += 1;
+        let (entry, result) = (self.target.call_text(call), step.outcome.to_string());
+        if step.outcome.ends_case() {
+            self.spool_row([&entry, &result, ""], None)?;
+            self.case = None;
+            return Ok(());
+        }
+        let events: Vec<_> = step.events.iter().map(ToString::to_string).collect();
+        self.spool_row([&entry, &result, &events.join("|")], Some(&step.state))
+    }
+
+    fn spool_row(
+        &mut self,
+        [entry, result, calls]: [&str; 3],
+        state: Option<&State>,
+    ) -> Result<()> {
+        let case = self.case.as_deref().context("a step was written outside a case")?;
+        let digest = state.map_or_else(String::new, |state| self.digester.of(state).to_string());
+        for cell in [case, &self.step.to_string(), entry, result, calls, &digest] {
+            self.spool.write_field(cell)?;
+        }
+        if let Some(state) = state {
+            for (index, field) in self.target.layout.fields().iter().enumerate() {
+                if state.bytes_of(field) != self.state.bytes_of(field) {
+                    self.has_column[index] = true;
+                    self.spool.write_field(index.to_string())?;
+                    self.spool.write_field(state.get(field).to_string())?;
+                }
+            }
+            self.state.clone_from(state);
+        }
+        Ok(self.spool.write_record(None::<&[u8]>)?)
+    }
+
+    /// Replaces the file at `path`, or on any failure leaves it as it was.
+    pub fn save(self, path: &Path) -> Result<()> {
+        write_atomically(path, |output| self.write_to(output))
+    }
+
+    pub fn write_to(self, output: &mut dyn Write) -> Result<()> {
+        let mut spool = self.spool.into_inner().map_err(|error| error.into_error())?;
+        spool.rewind()?;
+        let fields = self.target.layout.fields();
+        let indexes: Vec<_> = (0..fields.len()).filter(|&index| self.has_column[index]).collect();
+        writeln!(output, "{}", self.origin)?;
+        let mut output = csv::Writer::from_writer(output);
+        let (before, after) = RESERVED_COLUMNS.split_at(RESERVED_BEFORE_FIELDS);
+        let names = indexes.iter().map(|&index| fields[index].name.as_str());
+        output.write_record(before.iter().copied().chain(names).chain(after.iter().copied()))?;
+        let spool = ReaderBuilder::new().has_headers(false).flexible(true).from_reader(spool);
+        for record in spool.into_records() {
+            let record = record?;
+            let cells: Vec<_> = record.iter().collect();
+            let (reserved, changes) = cells.split_at(RESERVED_COLUMNS.len());
+            let (before, after) = reserved.split_at(RESERVED_BEFORE_FIELDS);
+            let mut values = vec![""; indexes.len()];
+            for change in changes.chunks_exact(2) {
+                let column = indexes.binary_search(&change[0].parse()?).ok();
+                values[column.context("the temporary file is damaged")?] = change[1];
+            }
+            output.write_record(before.iter().chain(&values).chain(after))?;
+        }
+        Ok(output.flush()?)
+    }
+}
