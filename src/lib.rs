@@ -21,9 +21,11 @@ pub mod report;
 pub mod target;
 #[doc(hidden)]
 pub mod trace;
+mod trace_tests;
 #[doc(hidden)]
 pub mod win16;
 
 pub use borland;
 pub use engine::port::{FieldValue, Fields, Port, PortCall, PortError};
 pub use target::{Pointer, Value};
+pub use trace_tests::test_traces;

@@ -3,6 +3,7 @@
 mod diff;
 mod engines;
 mod output;
+mod pinball_port;
 mod ports;
 mod record;
 mod replay;
@@ -11,6 +12,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+
+pub use pinball_port::PinballPort;
 
 use crate::compare::Status;
 use crate::interrupt;

@@ -1,0 +1,63 @@
+//! One `cargo test` test for each trace.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use libtest_mimic::{Arguments, Trial};
+
+use crate::Port;
+use crate::compare::{Mode, Status, Verdict, replay_file};
+use crate::engine::Engine;
+use crate::engine::emulator::Emulator;
+use crate::engine::port::InProcess;
+use crate::report::plain_text;
+use crate::target::Target;
+use crate::trace::find_traces;
+
+/// The `main` of a test with `harness = false`. It replays each trace in the folder `traces` on the
+/// emulator and on a port from `new_port`, as a test named `parity::` and the trace's name.
+///
+/// ```no_run
+/// # #[derive(Clone, Default)] struct MyGame;
+/// # impl parity16::Port for MyGame {
+/// #     fn fields(&mut self, _: &mut parity16::Fields<'_>) {}
+/// #     fn call(&mut self, _: &mut parity16::PortCall<'_>) -> Result<(), parity16::PortError> { Ok(()) }
+/// # }
+/// fn main() -> std::process::ExitCode {
+///     parity16::test_traces("parity.toml", "traces", MyGame::default)
+/// }
+/// ```
+pub fn test_traces<P: Port + 'static>(
+    target: impl AsRef<Path>,
+    traces: impl AsRef<Path>,
+    new_port: impl Fn() -> P + Send + Sync + 'static,
+) -> ExitCode {
+    let (folder, new_port) = (traces.as_ref(), Arc::new(new_port));
+    let trials = Target::open(target.as_ref()).and_then(|target| {
+        let target = Arc::new(target);
+        let trial = |path: PathBuf| {
+            let name = path.strip_prefix(folder).unwrap_or(&path).with_extension("");
+            let (target, new_port) = (Arc::clone(&target), Arc::clone(&new_port));
+            let run =
+                move || Ok(replay(&target, &path, new_port()).map_err(|it| format!("{it:#}"))?);
+            Trial::test(format!("parity::{}", name.display()), run)
+        };
+        Ok(find_traces(folder)?.into_iter().map(trial).collect())
+    });
+    let trials = trials.unwrap_or_else(|error| {
+        vec![Trial::test("parity::setup", move || Err(format!("{error:#}").into()))]
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Result<()> {
+    let emulator = Emulator::new(target)?;
+    let start = emulator.start_state().clone();
+    let mut engines: [Box<dyn Engine>; _] =
+        [Box::new(emulator), Box::new(InProcess::new(target, port)?)];
+    let verdict = Verdict::from(replay_file(path, target, &start, &mut engines, Mode::Injected));
+    ensure!(verdict.status() == Status::Equal, "{}", plain_text(&verdict));
+    Ok(())
+}

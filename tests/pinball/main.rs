@@ -1,0 +1,24 @@
+//! The pinball target on its three engines.
+
+#[path = "../support/live.rs"]
+mod live;
+mod measured;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
+use parity16::target::Target;
+
+fn target() -> Result<Arc<Target>> {
+    Target::open(Path::new("parity.toml")).map(Arc::new)
+}
+
+fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, move || Ok(test().map_err(|error| format!("{error:#}"))?))
+}
+
+fn main() -> std::process::ExitCode {
+    libtest_mimic::run(&Arguments::from_args(), measured::trials()).exit_code()
+}
