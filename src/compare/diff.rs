@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use indexmap::IndexMap;
 
 use super::meaning::{self, Likeness};
+use super::pair::{Pair, pair_columns};
 use super::{Check, Difference, Divergence, TraceVerdict};
 use crate::interrupt;
 use crate::trace::{Role, Rows};
@@ -21,36 +21,6 @@ pub fn diff_files(first: &Path, second: &Path) -> TraceVerdict {
     verdict
 }
 
-/// A field with a column on both sides, and the values that an empty cell repeats.
-struct Pair {
-    columns: [usize; 2],
-    /// Empty stands for the start value. While `alike` is set, the second is not kept up.
-    held: [Vec<u8>; 2],
-    alike: bool,
-}
-
-impl Pair {
-    #[inline]
-    fn take(&mut self, cells: [&[u8]; 2]) {
-        if cells[0].is_empty() && cells[1].is_empty() {
-            return;
-        }
-        let [first, second] = &mut self.held;
-        if cells[0] == cells[1] {
-            cells[0].clone_into(first);
-            self.alike = true;
-            return;
-        }
-        if self.alike {
-            second.clone_from(first);
-        }
-        for (held, cell) in self.held.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
-            cell.clone_into(held);
-        }
-        self.alike = self.held[0] == self.held[1];
-    }
-}
-
 struct Diff {
     sides: [Rows; 2],
     pairs: Vec<Pair>,
@@ -59,6 +29,7 @@ struct Diff {
     digests_compare: bool,
     lacks_digest: bool,
     assumes_real48: bool,
+    trusts_digests: bool,
     /// The first cell that only a target could decide.
     undecided: Option<String>,
     /// Those of the current row.
@@ -89,6 +60,7 @@ impl Diff {
             digests_compare,
             lacks_digest: false,
             assumes_real48: false,
+            trusts_digests: false,
             undecided: None,
             differences: Vec::new(),
         })
@@ -214,6 +186,8 @@ impl Diff {
                 _ => self.note(column, texts, likeness),
             }
         }
+        self.trusts_digests |=
+            digests.is_some() && !(suspects.is_empty() && self.unpaired.is_empty());
         if let Some((expected, got)) = digests.filter(|(expected, got)| expected != got)
             && self.differences.len() == known
         {
@@ -283,6 +257,10 @@ impl Diff {
         for (name, both) in [("result", a.result.and(b.result)), ("calls", a.calls.and(b.calls))] {
             verdict.not_compared.extend(both.is_none().then(|| name.to_owned()));
         }
+        if self.trusts_digests {
+            let note = "some cells were judged only by their rows' digests; `replay` checks each";
+            verdict.notes.push(note.into());
+        }
         if self.assumes_real48 {
             verdict.notes.push("some decimals differ in their digits, and name one Real48".into());
         }
@@ -296,23 +274,4 @@ impl Diff {
         }
         verdict.checks.push(self.check);
     }
-}
-
-fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
-    let mut by_name = IndexMap::<_, (&String, [Option<usize>; 2])>::new();
-    for (side, rows) in sides.iter().enumerate() {
-        for &column in &rows.columns.fields {
-            let name = &rows.header()[column];
-            by_name.entry(name.to_lowercase()).or_insert((name, [None; 2])).1[side] = Some(column);
-        }
-    }
-    let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
-    for (name, columns) in by_name.into_values() {
-        if let [Some(first), Some(second)] = columns {
-            pairs.push(Pair { columns: [first, second], held: Default::default(), alike: true });
-        } else {
-            unpaired.push(name.clone());
-        }
-    }
-    (pairs, unpaired)
 }

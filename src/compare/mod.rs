@@ -4,6 +4,7 @@ mod diff;
 mod difference;
 mod judge;
 mod meaning;
+mod pair;
 mod record;
 mod replay;
 mod run;

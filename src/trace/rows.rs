@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::sheet::Sheet;
 use super::{Digest, Origin, Role};
 use crate::engine::Outcome;
-use crate::target::{RESERVED_COLUMNS, parse_integer, suggestion};
+use crate::target::{RESERVED_COLUMNS, parse_integer};
 
 /// Bounds the memory for noticing that a case's name is used twice.
 const REMEMBERED_CASES: usize = 200_000;
@@ -32,12 +32,8 @@ impl Columns {
         let reserved = RESERVED_COLUMNS.map(find);
         let fields: Vec<_> =
             (0..header.len()).filter(|&it| !reserved.contains(&Some(it))).collect();
-        let require = |name| {
-            find(name).with_context(|| {
-                let hint = suggestion(name, fields.iter().map(|&column| header[column].as_str()));
-                format!("the header has no column `{name}`{hint}")
-            })
-        };
+        let require =
+            |name| find(name).with_context(|| format!("the header has no column `{name}`"));
         Ok(Self {
             case: require("case")?,
             step: require("step")?,

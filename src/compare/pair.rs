@@ -1,0 +1,55 @@
+//! The columns that two traces share.
+
+use indexmap::IndexMap;
+
+use crate::trace::Rows;
+
+/// A field with a column on both sides, and the values that an empty cell repeats.
+pub(super) struct Pair {
+    pub columns: [usize; 2],
+    /// Empty stands for the start value. While `alike` is set, the second is not kept up.
+    pub held: [Vec<u8>; 2],
+    pub alike: bool,
+}
+
+impl Pair {
+    #[inline]
+    pub fn take(&mut self, cells: [&[u8]; 2]) {
+        if cells[0].is_empty() && cells[1].is_empty() {
+            return;
+        }
+        let [first, second] = &mut self.held;
+        if cells[0] == cells[1] {
+            cells[0].clone_into(first);
+            self.alike = true;
+            return;
+        }
+        if self.alike {
+            second.clone_from(first);
+        }
+        for (held, cell) in self.held.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+            cell.clone_into(held);
+        }
+        self.alike = self.held[0] == self.held[1];
+    }
+}
+
+/// Also gives the names of the fields with a column on one side only.
+pub(super) fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
+    let mut by_name = IndexMap::<_, (&String, [Option<usize>; 2])>::new();
+    for (side, rows) in sides.iter().enumerate() {
+        for &column in &rows.columns.fields {
+            let name = &rows.header()[column];
+            by_name.entry(name.to_lowercase()).or_insert((name, [None; 2])).1[side] = Some(column);
+        }
+    }
+    let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
+    for (name, columns) in by_name.into_values() {
+        if let [Some(first), Some(second)] = columns {
+            pairs.push(Pair { columns: [first, second], held: Default::default(), alike: true });
+        } else {
+            unpaired.push(name.clone());
+        }
+    }
+    (pairs, unpaired)
+}

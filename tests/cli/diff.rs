@@ -1,0 +1,49 @@
+use crate::project::{Project, assert_has, assert_snapshot, edit, with_cell};
+
+const SPARSE: &str = "case,step,entry,x,speed\na,0,,16,1.5\na,1,key 29,,\na,2,key 29,17,\n";
+
+#[test]
+fn other_spellings_of_the_same_values_are_equal() {
+    let dense = "SPEED,entry,step,case,x,y\n0x810000000040,,0,a,0x10,1\n\
+                 1.50,KEY 0x1d,1,a,16,1\n15e-1,key 29,2,a,$11,1\n";
+    assert_snapshot("diff_equal", &Project::new().diff(SPARSE, dense, 0));
+}
+
+#[test]
+fn an_empty_cell_keeps_a_difference_alive() {
+    let other = SPARSE.replace("29,,", "29,,1.500000000002");
+    assert_snapshot("diff_diverged", &Project::new().diff(SPARSE, &other, 1));
+}
+
+#[test]
+fn other_rows_are_never_equal() {
+    let project = Project::new();
+    let longer = format!("{SPARSE}a,3,key 29,,\n");
+    assert_has(&project.diff(SPARSE, &longer, 1), "expected the end of the file, got case `a`");
+    assert_has(&project.diff(&longer, SPARSE, 1), "step 3, got the end of the file");
+    assert_has(&project.diff(SPARSE, &SPARSE.replace("\na,", "\nb,"), 1), "got case `b`, step 0");
+    assert_has(&project.diff(SPARSE, &SPARSE.replace("29", "30"), 1), "entry: expected key 29");
+    let warm = project.trace.replace("start cold", "start warm");
+    assert_has(&project.diff(&project.trace, &warm, 2), "b.csv:1: it was recorded with another");
+    let header = "case,step,entry,x\n";
+    assert_has(&project.diff(header, header, 2), "nothing was compared");
+}
+
+#[test]
+fn what_only_a_target_can_tell_is_not_judged() {
+    let project = Project::new();
+    let report = project.diff(&SPARSE.replace("17", "-1"), &SPARSE.replace("17", "0xffff"), 2);
+    assert_has(&report, "a.csv:4: column 4 (`x`): only a target can tell whether `-1` equals");
+    assert_has(&project.diff(SPARSE, &SPARSE.replace("16", ""), 2), "the start value at b.csv:2");
+}
+
+#[test]
+fn digests_judge_a_column_that_only_one_side_has() {
+    let project = Project::new();
+    let renamed = project.trace.replace(",seed,", ",other,");
+    assert_has(&project.diff(&project.trace, &renamed, 0), "judged only by their rows' digests");
+    let changed = with_cell(&renamed, 5, "digest", "0x0123456789abcdef");
+    assert_has(&project.diff(&project.trace, &changed, 1), "the cause may be in seed, other");
+    let without = edit(&renamed, 5, "digest", |_| String::new());
+    assert_has(&project.diff(&project.trace, &without, 0), "not compared: seed, other");
+}

@@ -1,0 +1,11 @@
+//! The commands, run as a user runs them, on a program of a few instructions.
+
+#[path = "../support/ne_writer.rs"]
+mod ne_writer;
+
+mod diff;
+mod malformed;
+mod port;
+mod project;
+mod record;
+mod replay;
