@@ -101,6 +101,13 @@ impl Target {
     }
 
     fn load_start(&mut self, source: &Source, start: &schema::Start) -> Result<()> {
+        let existing = |text: &Text| {
+            let path = source.resolve(text.get_ref());
+            source.at(text, |_| Ok(fs_err::metadata(&path).map(|_| path)?))
+        };
+        self.libraries = start.libraries.iter().map(existing).collect::<Result<_>>()?;
+        self.files = start.files.iter().map(existing).collect::<Result<_>>()?;
+        self.snapshot = start.snapshot.as_ref().map(|path| source.resolve(path.get_ref()));
         for call in &start.calls {
             self.start_calls.push(source.at(call, |text| self.parse_call(text))?);
         }

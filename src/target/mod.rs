@@ -54,6 +54,12 @@ pub struct Target {
     pub start_calls: Vec<Call>,
     /// Where the program is stopped under Wine before calls are forced. Empty means at any entry.
     pub stop_at: Vec<Location>,
+    /// The start state, in place of a cold load. The file need not exist yet.
+    pub snapshot: Option<PathBuf>,
+    /// The program's own DLLs.
+    pub libraries: Vec<PathBuf>,
+    /// The data files that it may read.
+    pub files: Vec<PathBuf>,
     /// Code that a runtime error reaches with its number in AX.
     pub error_handlers: Vec<Location>,
 }
@@ -72,6 +78,9 @@ impl Target {
             intercepts: Vec::new(),
             start_calls: Vec::new(),
             stop_at: Vec::new(),
+            snapshot: None,
+            libraries: Vec::new(),
+            files: Vec::new(),
             error_handlers: Vec::new(),
         }
     }

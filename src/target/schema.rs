@@ -56,6 +56,11 @@ pub(super) struct Start {
     #[serde(default)]
     pub calls: Vec<Text>,
     pub stop_at: Option<Text>,
+    pub snapshot: Option<Text>,
+    #[serde(default)]
+    pub libraries: Vec<Text>,
+    #[serde(default)]
+    pub files: Vec<Text>,
 }
 
 #[derive(Default, Deserialize)]
