@@ -50,7 +50,7 @@ pub(super) fn load(file: &NeFile, system: &System, memory: &mut Memory) -> Resul
 }
 
 /// `__AHSHIFT`, `__AHINCR` and `__WINFLAGS` are numbers that look like imports.
-fn constant(import: &Import) -> Option<FarPtr> {
+pub(super) fn constant(import: &Import) -> Option<FarPtr> {
     let value = match (import.module.as_str(), &import.id) {
         ("KERNEL", ImportId::Ordinal(113)) => 3,
         ("KERNEL", ImportId::Ordinal(114)) => 8,

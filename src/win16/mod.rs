@@ -5,9 +5,10 @@
 mod global_heap;
 mod loader;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::engine::emulator::Memory;
 use crate::engine::machine::Registers;
@@ -20,8 +21,9 @@ const GATEWAY: u16 = 0x002f;
 #[derive(Clone)]
 pub struct System {
     selectors: Arc<[u16]>,
-    /// Sorted.
-    imports: Arc<[Import]>,
+    addresses: Arc<BTreeMap<Import, FarPtr>>,
+    /// The imports whose address holds an `int3`.
+    planted: Arc<BTreeMap<FarPtr, Import>>,
 }
 
 impl System {
@@ -29,15 +31,34 @@ impl System {
     pub fn load(target: &Target, memory: &mut Memory) -> Result<(Self, Registers)> {
         let file = &target.program.file;
         let numbers = (1..=file.segments.len() as u16).map(SegmentNumber);
-        let system = Self {
-            selectors: numbers.map(|number| number.to_ghidra() | 7).collect(),
-            imports: file.imports().into(),
-        };
-        let slots = vec![0xcc; 1 + system.imports.len()];
-        memory.map(GATEWAY, slots.len(), true)?;
-        memory.write(system.return_address(), &slots)?;
+        let selectors = numbers.map(|number| number.to_ghidra() | 7).collect();
+        let slots = (1..).map(|offset| FarPtr::new(GATEWAY, offset));
+        let imports = file.imports().into_iter().zip(slots).collect();
+        let system = Self::resume(target, selectors, imports, memory)?;
         let registers = loader::load(file, &system, memory)?;
         Ok((system, registers))
+    }
+
+    /// Takes over memory that already holds the program, with its segments under `selectors` and
+    /// its calls linked to the addresses in `imports`.
+    pub fn resume(
+        _target: &Target,
+        selectors: Vec<u16>,
+        mut imports: Vec<(Import, FarPtr)>,
+        memory: &mut Memory,
+    ) -> Result<Self> {
+        ensure!(memory.size(GATEWAY).is_none(), "selector {GATEWAY:04x} is parity16's own");
+        memory.map(GATEWAY, 1 + imports.len(), true)?;
+        memory.write(FarPtr::new(GATEWAY, 0), &[0xcc])?;
+        imports.retain(|(import, _)| loader::constant(import).is_none());
+        for (import, at) in &imports {
+            memory.write(*at, &[0xcc]).with_context(|| format!("the import {import}"))?;
+        }
+        Ok(Self {
+            selectors: selectors.into(),
+            planted: Arc::new(imports.iter().map(|(import, at)| (*at, import.clone())).collect()),
+            addresses: Arc::new(imports.into_iter().collect()),
+        })
     }
 
     pub fn selector(&self, segment: SegmentNumber) -> u16 {
@@ -49,12 +70,11 @@ impl System {
     }
 
     pub fn import_address(&self, import: &Import) -> Option<FarPtr> {
-        let index = self.imports.binary_search(import).ok()?;
-        Some(FarPtr::new(GATEWAY, 1 + index as u16))
+        self.addresses.get(import).copied()
     }
 
     pub fn import_at(&self, at: FarPtr) -> Option<&Import> {
-        self.imports.get(usize::from(at.offset).checked_sub(1)?).filter(|_| at.selector == GATEWAY)
+        self.planted.get(&at)
     }
 
     /// Carries out the import that `registers` point at, and returns from it.

@@ -279,6 +279,7 @@ fn fill_tlb(core: &mut Unicorn<Shared>, linear: u64, kind: MemType) -> Option<Tl
         return None;
     };
     let perms = match (is_code, access) {
+        (true, Access::Write) => Prot::ALL,
         (true, _) => Prot::READ | Prot::EXEC,
         (false, Access::Write) => Prot::READ | Prot::WRITE,
         (false, _) => Prot::READ,

@@ -37,6 +37,10 @@ struct Block {
     start: usize,
     size: usize,
     is_code: bool,
+    /// Another selector may have the same bytes.
+    is_aliased: bool,
+    /// It, or an alias of it, is code.
+    holds_code: bool,
 }
 
 impl Block {
@@ -103,14 +107,33 @@ impl Memory {
         ensure!(end <= ARENA_BYTES, "the emulated memory's limit of {} MB", ARENA_BYTES >> 20);
         self.mapping.next_page = self.mapping.next_page.max(first + pages);
         self.touched(first * PAGE..end).fill(0);
-        self.set_block(selector, Some(Block { start: end - size, size, is_code }));
+        let start = end - size;
+        let block = Block { start, size, is_code, is_aliased: false, holds_code: is_code };
+        self.set_block(selector, Some(block));
+        Ok(())
+    }
+
+    /// Gives `new` the very bytes of `old`. They last until both are unmapped.
+    pub fn alias(&mut self, new: u16, old: u16, is_code: bool) -> Result<()> {
+        let block = self.block(old).with_context(|| format!("selector {old:04x} is not in use"))?;
+        let holds_code = block.holds_code || is_code;
+        for other in self.mapping.blocks.iter_mut().flatten().filter(|it| it.start == block.start) {
+            (other.is_aliased, other.holds_code) = (true, holds_code);
+        }
+        if new | 3 != old | 3 {
+            self.unmap(new);
+        }
+        self.set_block(new, Some(Block { is_code, is_aliased: true, holds_code, ..block }));
         Ok(())
     }
 
     pub fn unmap(&mut self, selector: u16) {
         if let Some(block) = self.block(selector) {
-            self.mapping.freed[block.pages().len()].push(block.pages().start);
             self.set_block(selector, None);
+            let mut others = self.mapping.blocks.iter().flatten();
+            if !(block.is_aliased && others.any(|other| other.start == block.start)) {
+                self.mapping.freed[block.pages().len()].push(block.pages().start);
+            }
         }
     }
 
@@ -131,7 +154,7 @@ impl Memory {
 
     pub fn bytes_mut(&mut self, at: FarPtr, length: usize) -> Result<&mut [u8]> {
         let (block, range) = self.locate(at, length)?;
-        self.note(Stale { mapping: false, code: block.is_code });
+        self.note(Stale { mapping: false, code: block.holds_code });
         Ok(self.touched(range))
     }
 
@@ -158,7 +181,8 @@ impl Memory {
     fn set_block(&mut self, selector: u16, block: Option<Block>) {
         let index = usize::from(selector >> 3);
         let old = std::mem::replace(&mut self.mapping.blocks[index], block);
-        self.note(Stale { mapping: true, code: old.or(block).is_some_and(|it| it.is_code) });
+        let code = old.iter().chain(&block).any(|it| it.holds_code);
+        self.note(Stale { mapping: true, code });
         let descriptor = block.map_or(0, |block| {
             // Present, ring 3 and already accessed, so that the processor never writes the table.
             let rights = if block.is_code { 0xfb } else { 0xf3 };
@@ -215,7 +239,11 @@ impl Memory {
             (Access::Write, false) => _ = self.touched(start..start + PAGE),
             _ => {}
         }
-        Some((start, block.is_code))
+        if access == Access::Write && block.holds_code {
+            // The reset has to drop what was translated from the changed code, each time.
+            self.note(Stale { mapping: true, code: true });
+        }
+        Some((start, if access == Access::Write { block.holds_code } else { block.is_code }))
     }
 
     pub(super) fn checkpoint(&mut self) {
