@@ -3,14 +3,16 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::load::check_name;
+use super::load_import::UNUSED;
 use super::schema::{self, Text};
 use super::source::Source;
 use super::{
     Answers, Callee, Convention, Entry, Exit, Intercept, Output, OutputPlace, Parameter, Signature,
-    Target, Type, Value, split_unquoted, suggestion,
+    Target, Type, Value, split_unquoted,
 };
 use crate::disasm;
-use crate::ne::{Import, Location};
+use crate::ne::Location;
+use crate::win16::catalog;
 
 impl Target {
     pub(super) fn load_code(&mut self, source: &Source, file: &schema::File) -> Result<()> {
@@ -94,18 +96,6 @@ impl Target {
         Ok(Signature { convention, parameters: parameters.collect::<Result<_>>()?, outputs })
     }
 
-    fn import_named(&self, name: &str) -> Result<Import> {
-        let imports = self.program.file.imports();
-        let names: Vec<_> = imports.iter().map(Import::to_string).collect();
-        match names.iter().position(|known| known.eq_ignore_ascii_case(name)) {
-            Some(index) => Ok(imports[index].clone()),
-            None => bail!(
-                "the program does not import `{name}`{}",
-                suggestion(name, names.iter().map(String::as_str))
-            ),
-        }
-    }
-
     fn load_intercept(
         &mut self,
         source: &Source,
@@ -113,13 +103,22 @@ impl Target {
         callee: Callee,
         declared: &schema::Intercept,
     ) -> Result<()> {
+        let prototype = match &callee {
+            Callee::Import(import) => catalog::find(import).and_then(|it| it.prototype.as_ref()),
+            Callee::Function { .. } => None,
+        };
         let args = source.at(name, |_| {
             let known = self.intercepts.iter().any(|known| known.callee == callee);
             ensure!(!known, "it is listed twice");
-            declared.args.as_ref().context("`args` is missing; write `args = []` if it has none")
+            let args = declared.args.as_deref().or(prototype.map(|_| &[][..]));
+            args.context("`args` is missing; write `args = []` if it has none")
         })?;
         let convention = declared.convention.unwrap_or_default();
-        let signature = self.signature(source, convention, args, declared.result.as_ref())?;
+        let result = declared.result.as_ref().filter(|result| result.get_ref() != UNUSED);
+        let mut signature = self.signature(source, convention, args, result)?;
+        if let Some(prototype) = prototype {
+            self.complete_signature(source, (name, declared), prototype, &mut signature)?;
+        }
         let answers = match &declared.returns {
             Some(returns) => Some(source.at(returns, |it| self.answers(it, &signature))?),
             None => None,
@@ -139,7 +138,10 @@ impl Target {
                 return Ok(None);
             }
             let silent = answers.is_none() && !signature.outputs.is_empty();
-            ensure!(!silent, "it has a result, so say what it `returns`");
+            ensure!(
+                !silent,
+                "it has a result, so say what it `returns`, or write result = \"{UNUSED}\""
+            );
             Ok(Some(answers.unwrap_or(Answers::Nothing)))
         })?;
         let name = name.get_ref().clone();

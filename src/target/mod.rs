@@ -8,6 +8,7 @@ mod entry;
 mod layout;
 mod load;
 mod load_code;
+mod load_import;
 mod place;
 mod program;
 mod scalar;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here invents an answer. A call that is not really carried out is refused.
 
+pub mod catalog;
 mod global_heap;
 mod loader;
 
