@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use super::schema::{self, Table, Text};
 use super::source::Source;
 use super::{
-    Place, Program, RESERVED_COLUMNS, Scalar, Struct, Target, Type, parse_field, parse_integer,
-    suggestion,
+    ErrorHandler, Place, Program, RESERVED_COLUMNS, Scalar, Struct, Target, Type, parse_field,
+    parse_integer, suggestion,
 };
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -122,7 +122,13 @@ impl Target {
 
     fn load_runtime(&mut self, source: &Source, runtime: &schema::Runtime) -> Result<()> {
         for handler in &runtime.error_handlers {
-            self.error_handlers.push(source.at(handler, |text| self.program.code_location(text))?);
+            self.error_handlers.push(source.at(handler, |value| {
+                let handler = ErrorHandler::parse(value, &self.program)?;
+                let is_new =
+                    self.error_handlers.iter().all(|it| it.at != handler.at || *it == handler);
+                ensure!(is_new, "{} is already listed with other numbers", handler.at);
+                Ok(handler)
+            })?);
         }
         let Some(seed) = &runtime.seed else { return Ok(()) };
         source.at(seed, |name| {

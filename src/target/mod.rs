@@ -5,6 +5,7 @@
 
 mod calls;
 mod entry;
+mod error_handler;
 mod layout;
 mod load;
 mod load_code;
@@ -22,6 +23,7 @@ mod value;
 use std::path::PathBuf;
 
 pub use entry::{Answers, Call, Callee, Entry, Event, Exit, Intercept};
+pub use error_handler::ErrorHandler;
 pub use layout::{Field, Layout, State};
 pub use place::{Place, parse_field};
 pub use program::Program;
@@ -61,8 +63,7 @@ pub struct Target {
     pub libraries: Vec<PathBuf>,
     /// The data files that it may read.
     pub files: Vec<PathBuf>,
-    /// Code that a runtime error reaches with its number in AX.
-    pub error_handlers: Vec<Location>,
+    pub error_handlers: Vec<ErrorHandler>,
 }
 
 impl Target {

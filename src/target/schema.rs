@@ -68,7 +68,7 @@ pub(super) struct Start {
 pub(super) struct Runtime {
     pub seed: Option<Text>,
     #[serde(default)]
-    pub error_handlers: Vec<Text>,
+    pub error_handlers: Vec<Spanned<toml::Value>>,
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@
 pub mod catalog;
 mod global_heap;
 mod loader;
+pub mod runtime;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

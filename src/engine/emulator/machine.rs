@@ -30,6 +30,11 @@ impl UnicornMachine {
         Ok((Self { cpu, system, saved_system: None, traps, budget }, registers))
     }
 
+    /// Sets the basic blocks that later calls may run.
+    pub fn set_budget(&mut self, blocks: u64) {
+        self.budget = blocks;
+    }
+
     /// Lets the system answer the import or interrupt that `registers` point at.
     fn serve(&mut self, vector: u8, length: u16, registers: &mut Registers) -> Result<()> {
         self.saved_system.get_or_insert_with(|| self.system.clone());

@@ -46,7 +46,10 @@ impl<H: Host> Original<H> {
                 return Ok(None);
             }
             match self.intercepts.at(registers.instruction()) {
-                Some(Trap::RuntimeError) => return Ok(Some(Outcome::RuntimeError(registers.ax))),
+                Some(Trap::RuntimeError(index)) => {
+                    let number = self.target.error_handlers[index].number(registers.ax)?;
+                    return Ok(Some(Outcome::RuntimeError(number)));
+                }
                 // An entry that is stubbed for its callers still runs when it is called itself.
                 Some(Trap::Intercept(index)) if has_run => {
                     let (intercept, before) = (&self.target.intercepts[index], *registers);

@@ -16,7 +16,8 @@ use crate::target::{
 pub(super) enum Trap {
     /// An index into the target's intercepts.
     Intercept(usize),
-    RuntimeError,
+    /// An index into the target's error handlers.
+    RuntimeError(usize),
 }
 
 pub(super) struct Intercepts {
@@ -27,9 +28,10 @@ pub(super) struct Intercepts {
 
 impl Intercepts {
     pub fn install<H: Host>(target: &Target, guest: &mut Guest<H>) -> Result<Self> {
-        let handlers = target.error_handlers.iter();
-        let mut traps: HashMap<_, _> =
-            handlers.map(|&at| (guest.pointer_to(at), Trap::RuntimeError)).collect();
+        let handlers = target.error_handlers.iter().enumerate();
+        let mut traps: HashMap<_, _> = handlers
+            .map(|(index, it)| (guest.pointer_to(it.at), Trap::RuntimeError(index)))
+            .collect();
         for (index, intercept) in target.intercepts.iter().enumerate() {
             let at = match &intercept.callee {
                 Callee::Function { at, .. } => guest.pointer_to(*at),
