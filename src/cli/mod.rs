@@ -1,10 +1,13 @@
 //! The `parity16` program: one file for each command.
 
 mod diff;
+mod disasm;
 mod engines;
+mod info;
 mod output;
 mod pinball_port;
 mod ports;
+mod program;
 mod record;
 mod replay;
 
@@ -24,6 +27,8 @@ enum Command {
     Replay(replay::Args),
     Record(record::Args),
     Diff(diff::Args),
+    Info(info::Args),
+    Disasm(disasm::Args),
 }
 
 impl Command {
@@ -33,6 +38,8 @@ impl Command {
             Self::Replay(args) => args.run(),
             Self::Record(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Info(args) => args.run(),
+            Self::Disasm(args) => args.run(),
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Symbols;
+use super::{Symbols, fits};
 use crate::ne::{Location, NeFile};
 
 #[derive(Clone, Copy)]
@@ -130,15 +130,8 @@ impl MapReader<'_> {
         if location.segment.0 == 0 {
             return Ok(None);
         }
-        let header = &self.program.header;
-        let growth = if header.dgroup == Some(location.segment) {
-            u32::from(header.stack_size) + u32::from(header.heap_size)
-        } else {
-            0
-        };
-        let end = length.saturating_add(location.offset.into());
         ensure!(
-            self.program.segment(location.segment).is_some_and(|it| end <= it.size + growth),
+            fits(self.program, location, length),
             "{address} reaches outside the program's segments; is the MAP from another build?"
         );
         Ok(Some(location))

@@ -1,5 +1,6 @@
 //! Names and source lines for places in a program.
 
+mod ghidra;
 mod map;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,8 @@ const MIN_SIMILARITY: f64 = 0.85;
 pub struct Symbols {
     /// The first name given to a place is the one that reports use.
     names: BTreeMap<Location, indexmap::IndexSet<String>>,
+    /// Names that can be looked up when no other fits, but that reports do not use.
+    aliases: BTreeSet<(Location, String)>,
     /// An index into `source_files`, and a line number.
     lines: BTreeMap<Location, (usize, u32)>,
     source_files: Vec<String>,
@@ -26,12 +29,15 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// Adds a Borland linker's MAP file, or nothing if it does not fit `program`.
+    /// Adds a Borland linker's MAP file or Ghidra's CSV, or nothing if it does not fit `program`.
     pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
         let text = String::from_utf8(read_limited(path)?)
             .unwrap_or_else(|not_utf8| latin1(not_utf8.as_bytes()));
         let mut extended = self.clone();
-        map::read(&text, program, &mut extended).with_context(|| path.display().to_string())?;
+        let text = text.trim_start_matches('\u{feff}');
+        let is_csv = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
+        let read = if is_csv || ghidra::has_header(text) { ghidra::read } else { map::read };
+        read(text, program, &mut extended).with_context(|| path.display().to_string())?;
         *self = extended;
         Ok(())
     }
@@ -54,6 +60,10 @@ impl Symbols {
         let mut found: Vec<_> = self.iter().filter(|&(known, _)| known == name).collect();
         if found.is_empty() {
             found.extend(self.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name)));
+        }
+        if found.is_empty() {
+            let aliases = self.aliases.iter().map(|(at, known)| (known.as_str(), *at));
+            found.extend(aliases.filter(|(known, _)| known.eq_ignore_ascii_case(name)));
         }
         found.dedup_by_key(|&mut (_, location)| location);
         match found[..] {
@@ -87,6 +97,10 @@ impl Symbols {
         near.into_iter().take(MAX_SUGGESTIONS).map(|(_, known)| known).collect()
     }
 
+    pub fn name_at(&self, location: Location) -> Option<&str> {
+        self.names.get(&location)?.first().map(String::as_str)
+    }
+
     /// The last name at or before `location` in the same unit, and the distance from it.
     pub fn nearest(&self, location: Location) -> Option<(&str, u16)> {
         let (start, names) = self.names.range(self.unit_start(location)..=location).next_back()?;
@@ -118,4 +132,16 @@ impl Symbols {
     pub fn iter(&self) -> impl Iterator<Item = (&str, Location)> {
         self.names.iter().flat_map(|(&at, names)| names.iter().map(move |name| (name.as_str(), at)))
     }
+}
+
+/// Whether the loaded program has `length` bytes at `location`.
+fn fits(program: &NeFile, location: Location, length: u32) -> bool {
+    let header = &program.header;
+    let growth = if header.dgroup == Some(location.segment) {
+        u32::from(header.stack_size) + u32::from(header.heap_size)
+    } else {
+        0
+    };
+    let end = length.saturating_add(location.offset.into());
+    program.segment(location.segment).is_some_and(|it| end <= it.size + growth)
 }

@@ -1,13 +1,19 @@
 //! The program's code as text, and what can be read from it without running it.
 
+mod listing;
+mod x87;
+
 use std::collections::BTreeSet;
 
 use iced_x86::{
     Decoder, DecoderOptions, FlowControl, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind,
 };
 
+pub use listing::{Extent, Line, Listing};
+
 use crate::ne::{Location, RelocationTarget};
 use crate::target::Program;
+use crate::win16::catalog;
 
 const LINES_BEFORE: usize = 3;
 const LINES_AFTER: usize = 2;
@@ -22,7 +28,8 @@ pub struct Return {
 
 /// The instruction at `at`, as the file has it: before relocation.
 pub fn instruction_at(program: &Program, at: Location) -> Option<Instruction> {
-    decode(program.file.segment(at.segment)?.data.get(at.offset.into()..)?, at.offset)
+    let bytes = program.file.segment(at.segment)?.data.get(at.offset.into()..)?;
+    x87::decode_emulated(bytes, at.offset).or_else(|| decode(bytes, at.offset))
 }
 
 pub fn decode(bytes: &[u8], offset: u16) -> Option<Instruction> {
@@ -85,7 +92,7 @@ pub fn text(program: &Program, at: Location, instruction: &Instruction) -> Strin
             Some(program.symbols.describe(Location { offset, ..*place }))
         }
         RelocationTarget::Internal(place) => Some(program.symbols.describe(*place)),
-        RelocationTarget::Import(import) => Some(import.to_string()),
+        RelocationTarget::Import(import) => Some(catalog::display(import)),
         RelocationTarget::OsFixup(_) => None,
     });
     match (instruction.op0_kind(), target) {

@@ -1,0 +1,72 @@
+//! The options that name a program and its symbols, for the commands that only read it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::output;
+use crate::target::{Program, Target};
+
+const DEFAULT_TARGET: &str = "parity.toml";
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// A 16-bit Windows program or library
+    #[arg(value_name = "EXE")]
+    file: PathBuf,
+    /// A linker's MAP file, or a symbol table that Ghidra exported as CSV
+    #[arg(long, value_name = "FILE")]
+    symbols: Vec<PathBuf>,
+    /// A target whose symbols to use [default: parity.toml, if it describes EXE]
+    #[arg(long, value_name = "FILE")]
+    target: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn open(&self) -> Result<Program> {
+        let mut program = Program::open(&self.file, &self.symbols)?;
+        if let Some(target) = self.target_of(&program)? {
+            program.symbols = target.program.symbols;
+            for path in &self.symbols {
+                program.symbols.load(path, &program.file)?;
+            }
+        }
+        Ok(program)
+    }
+
+    fn target_of(&self, program: &Program) -> Result<Option<Target>> {
+        let describes = |target: &Target| target.program.sha256 == program.sha256;
+        if let Some(path) = &self.target {
+            let target = Target::open(path)?;
+            let (path, file) = (path.display(), self.file.display());
+            ensure!(describes(&target), "{path} describes another program than {file}");
+            return Ok(Some(target));
+        }
+        let path = Path::new(DEFAULT_TARGET);
+        // People look at a program in order to mend its target, so a broken one must not stop them.
+        Ok(match path.exists().then(|| Target::open(path)).transpose() {
+            Ok(target) => target.filter(describes),
+            Err(error) => {
+                output::tell(&format!("warning: the target's symbols are not used: {error:#}"));
+                None
+            }
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Format {
+    pub fn print(self, report: &(impl Serialize + ToString)) -> Result<()> {
+        output::print(&match self {
+            Self::Text => report.to_string(),
+            Self::Json => serde_json::to_string_pretty(report)? + "\n",
+        })
+    }
+}
