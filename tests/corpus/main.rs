@@ -4,6 +4,11 @@
 //! with it, a missing file is a failure.
 
 mod ne;
+#[path = "../support/ne_writer.rs"]
+mod ne_writer;
+#[path = "../support/routines.rs"]
+mod routines;
+mod runtime;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +17,11 @@ use libtest_mimic::{Arguments, Trial};
 const CORPUS_VARIABLE: &str = "NE_CORPUS";
 
 fn main() {
-    libtest_mimic::run(&Arguments::from_args(), ne::trials()).exit();
+    libtest_mimic::run(
+        &Arguments::from_args(),
+        ne::trials().into_iter().chain(runtime::trials()).collect(),
+    )
+    .exit();
 }
 
 /// A test that is given the corpus folder.

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use iced_x86::{Decoder, DecoderOptions, FlowControl, Mnemonic, OpKind};
+use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic, OpKind};
 
 use crate::disasm::instruction_at;
-use crate::ne::{EntryTarget, Location, RelocationKind, RelocationTarget, Segment};
+use crate::ne::{EntryTarget, Location, RelocationKind, RelocationTarget, Segment, SegmentNumber};
 use crate::target::Program;
 
 /// The routines are short, and do their work in near subroutines.
 const MAX_INSTRUCTIONS: usize = 400;
 /// The instructions that a routine may run before it falls into another.
-const MAX_SET_UP: usize = 6;
+const MAX_SET_UP: usize = 12;
+const MAX_TABLE_REALS: u16 = 16;
+const REAL_BYTES: u16 = 6;
 const FAR_CALL: u8 = 0x9a;
 
 /// Each place, and whether the program calls it or exports it.
@@ -35,7 +37,7 @@ pub(super) fn candidates(program: &Program) -> BTreeMap<Location, bool> {
                 FlowControl::Call if instruction.op0_kind() == OpKind::NearBranch16 => {
                     add(Location::new(number, instruction.near_branch16()), true);
                 }
-                FlowControl::Return | FlowControl::UnconditionalBranch => {
+                _ if ends_flow(&instruction) => {
                     add(Location::new(number, instruction.next_ip16()), false);
                 }
                 _ => {}
@@ -44,6 +46,11 @@ pub(super) fn candidates(program: &Program) -> BTreeMap<Location, bool> {
     }
     places.retain(|&at, _| can_return_alone(program, at));
     places
+}
+
+fn ends_flow(instruction: &Instruction) -> bool {
+    use FlowControl::{IndirectBranch, Return, UnconditionalBranch};
+    matches!(instruction.flow_control(), Return | UnconditionalBranch | IndirectBranch)
 }
 
 fn far_targets(segment: &Segment) -> impl Iterator<Item = Location> {
@@ -102,12 +109,20 @@ fn can_return_alone(program: &Program, start: Location) -> bool {
 pub(super) fn fallen_into(program: &Program, start: Location) -> impl Iterator<Item = Location> {
     let next = move |&at: &Location| {
         let it = instruction_at(program, at)?;
-        let stops = matches!(
-            it.flow_control(),
-            FlowControl::Return | FlowControl::UnconditionalBranch | FlowControl::IndirectBranch
-        );
-        let offset = at.offset.checked_add(it.len() as u16).filter(|_| !stops)?;
+        let offset = at.offset.checked_add(it.len() as u16).filter(|_| !ends_flow(&it))?;
         Some(Location { offset, ..at })
     };
     std::iter::successors(Some(start), next).skip(1).take(MAX_SET_UP)
+}
+
+/// The places that a table of Reals would separate from the code in front of it.
+pub(super) fn behind_tables(program: &Program, segment: SegmentNumber) -> Vec<Location> {
+    let code = Decoder::new(16, &program.file.segments[segment.index()].data, DecoderOptions::NONE);
+    (code.into_iter().filter(ends_flow))
+        .flat_map(|it| {
+            (1..=MAX_TABLE_REALS).map(move |n| it.next_ip16().checked_add(n * REAL_BYTES))
+        })
+        .filter_map(|offset| Some(Location { segment, offset: offset? }))
+        .filter(|&at| can_return_alone(program, at))
+        .collect()
 }

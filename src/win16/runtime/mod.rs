@@ -70,7 +70,7 @@ pub fn find(program: &Program) -> Result<Runtime> {
 
 fn search(program: &Program) -> Result<Runtime> {
     let candidates = candidates::candidates(program);
-    if candidates.is_empty() {
+    if candidates.is_empty() && !program.file.header.is_self_loading() {
         return Ok(Runtime::default());
     }
     let mut recogniser = Recogniser::new(program)?;
@@ -81,13 +81,22 @@ fn search(program: &Program) -> Result<Runtime> {
             None => recogniser.try_checks(at)?,
         }
     }
-    let segments: BTreeSet<_> = found.keys().map(|at| at.segment).collect();
-    let neighbours = candidates.keys().filter(|at| segments.contains(&at.segment));
-    let inner: BTreeSet<_> =
-        neighbours.flat_map(|&at| candidates::fallen_into(program, at)).collect();
-    for at in inner {
-        if !candidates.contains_key(&at)
-            && let Some(it) = recogniser.routine_at(at)?
+    // Routines that nothing calls hide behind another's start, or behind its table of coefficients.
+    let beside = |is_wanted: fn(Operation) -> bool| -> BTreeSet<_> {
+        found
+            .iter()
+            .filter(|(_, (it, _))| is_wanted(it.operation))
+            .map(|(at, _)| at.segment)
+            .collect()
+    };
+    let (with_routines, with_functions) = (beside(|_| true), beside(|it| it == Operation::Frac));
+    let neighbours = candidates.keys().filter(|at| with_routines.contains(&at.segment));
+    let hidden: BTreeSet<_> = (neighbours.flat_map(|&at| candidates::fallen_into(program, at)))
+        .chain(with_functions.iter().flat_map(|&it| candidates::behind_tables(program, it)))
+        .filter(|at| !candidates.contains_key(at))
+        .collect();
+    for at in hidden {
+        if let Some(it) = recogniser.routine_at(at)?
             && found.values().all(|(known, _)| known.operation != it.operation)
         {
             found.insert(at, (it, false));
