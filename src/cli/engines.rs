@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::ports;
 use crate::engine::Engine;
-use crate::engine::emulator::Emulator;
+use crate::engine::emulator::{BlindSpotCheck, Emulator};
 use crate::engine::wine::{LaunchOptions, WineEngine};
 use crate::target::{State, Target};
 
@@ -49,12 +49,21 @@ impl Options {
     }
 
     /// One engine of each kind that is asked for. The start state is always the emulator's.
-    pub fn start(&self, target: &Arc<Target>, kinds: &[Kind]) -> Result<Engines> {
+    pub fn start(
+        &self,
+        target: &Arc<Target>,
+        kinds: &[Kind],
+        blind_spots: bool,
+    ) -> Result<Engines> {
         let emulator = Emulator::new(target).with_context(|| target.path.display().to_string())?;
         let start = emulator.start_state().clone();
         let mut engines: Vec<Box<dyn Engine>> = Vec::new();
         if kinds.contains(&Kind::Emulator) {
-            engines.push(Box::new(emulator));
+            engines.push(if blind_spots {
+                Box::new(BlindSpotCheck::new(target, emulator)?)
+            } else {
+                Box::new(emulator)
+            });
         }
         // A port comes first, so that it inherits nothing from the tracing of Wine.
         if kinds.contains(&Kind::Port) {

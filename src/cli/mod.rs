@@ -1,5 +1,6 @@
 //! The `parity16` program: one file for each command.
 
+mod call;
 mod diff;
 mod disasm;
 mod engines;
@@ -29,6 +30,7 @@ enum Command {
     Diff(diff::Args),
     Info(info::Args),
     Disasm(disasm::Args),
+    Call(call::Args),
 }
 
 impl Command {
@@ -40,6 +42,7 @@ impl Command {
             Self::Diff(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
+            Self::Call(args) => args.run(),
         }
     }
 }

@@ -34,7 +34,7 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.options.open_target()?;
         let scripts = find_traces(&self.script)?;
-        let Engines { start, mut engines } = self.options.start(&target, &[self.on])?;
+        let Engines { start, mut engines } = self.options.start(&target, &[self.on], false)?;
         let engine = engines[0].as_mut();
         for (index, script) in scripts.iter().enumerate() {
             let output = match script.file_name() {

@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// Inject only step 0 of each case, and stop a case at its first divergence
     #[arg(long)]
     free_run: bool,
+    /// Do not look for writes that no field covers, which is faster
+    #[arg(long)]
+    no_blind_spots: bool,
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -53,7 +56,8 @@ impl Args {
                 Err(error) => verdict.traces.push(TraceVerdict::failed(path, &error)),
             }
         }
-        let Engines { start, mut engines } = self.options.start(&target, &self.on)?;
+        let Engines { start, mut engines } =
+            self.options.start(&target, &self.on, !self.no_blind_spots)?;
         let mode = if self.free_run { Mode::FreeRun } else { Mode::Injected };
         for (index, file) in files.iter().enumerate() {
             let _progress = Progress::show(index, files.len(), &file.to_string_lossy());

@@ -1,5 +1,6 @@
 //! Views of a verdict.
 
+pub mod call;
 mod json;
 mod junit;
 mod text;

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::schema::{self, Table, Text};
 use super::source::Source;
@@ -40,6 +40,7 @@ impl Target {
         target.budget = file.program.budget.map_or(target.budget, u64::from);
         target.load_structs(&source, &file.structs)?;
         target.load_fields(&source, &file.fields, false)?;
+        target.load_scratch(&source, &file.scratch)?;
         target.load_code(&source, &file)?;
         target.load_start(&source, &file.start)?;
         target.load_runtime(&source, &file.runtime)?;
@@ -96,6 +97,19 @@ impl Target {
                 }
                 self.layout.add(name.get_ref(), &kind, &place)
             })?;
+        }
+        Ok(())
+    }
+
+    fn load_scratch(&mut self, source: &Source, scratch: &Table<Text>) -> Result<()> {
+        for (text, reason) in scratch {
+            self.scratch.push(source.at(text, |text| {
+                ensure!(!reason.get_ref().trim().is_empty(), "say why it holds no state");
+                match parse_field(text, &self.structs, &self.program)? {
+                    (kind, Place::Memory(address)) => Ok((address, kind.size())),
+                    _ => bail!("only memory can be scratch"),
+                }
+            })?);
         }
         Ok(())
     }

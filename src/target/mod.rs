@@ -33,7 +33,7 @@ pub use spelling::{parse_integer, split_unquoted, suggestion};
 pub use types::{Struct, Structs, Type};
 pub use value::{Pointer, Value};
 
-use crate::ne::Location;
+use crate::ne::{Address, Location};
 
 /// The columns of a trace that are not fields.
 pub const RESERVED_COLUMNS: [&str; 6] = ["case", "step", "entry", "result", "calls", "digest"];
@@ -51,6 +51,8 @@ pub struct Target {
     pub budget: u64,
     pub structs: Structs,
     pub layout: Layout,
+    /// Memory that is written but holds no state, with its size.
+    pub scratch: Vec<(Address, usize)>,
     pub entries: Vec<Entry>,
     pub intercepts: Vec<Intercept>,
     /// Run after a cold load, to reach the start state.
@@ -76,6 +78,7 @@ impl Target {
             budget: DEFAULT_BUDGET,
             structs: Structs::default(),
             layout: Layout::default(),
+            scratch: Vec::new(),
             entries: Vec::new(),
             intercepts: Vec::new(),
             start_calls: Vec::new(),

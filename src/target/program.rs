@@ -27,6 +27,14 @@ impl Program {
         Address::parse(text, &self.file, &self.symbols)
     }
 
+    /// The address with its symbol and source line, as far as it has any.
+    pub fn describe(&self, at: Location) -> String {
+        match self.symbols.line(at) {
+            Some((file, line)) => format!("{} ({file}:{line})", self.symbols.describe(at)),
+            None => self.symbols.describe(at),
+        }
+    }
+
     /// An address that has to lie in the bytes of a code segment.
     pub fn code_location(&self, text: &str) -> Result<Location> {
         let location = self.address(text)?.direct();

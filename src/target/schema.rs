@@ -33,6 +33,8 @@ pub(super) struct File {
     #[serde(default)]
     pub fields: Table<Text>,
     #[serde(default)]
+    pub scratch: Table<Text>,
+    #[serde(default)]
     pub entries: Table<Entry>,
     #[serde(default)]
     pub imports: Table<Intercept>,

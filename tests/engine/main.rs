@@ -5,6 +5,7 @@ mod fields;
 mod lab;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
+mod observers;
 mod port;
 #[path = "../support/routines.rs"]
 mod routines;

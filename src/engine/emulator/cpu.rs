@@ -1,13 +1,16 @@
 //! Unicorn as a 16-bit protected-mode processor in ring 3, with traps and a budget.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use unicorn_engine::{
     Arch, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn, uc_error,
 };
 
 use super::memory::{ARENA_BYTES, Access, LDT_BYTES, LDT_LINEAR, Memory, Stale};
+use super::observer::Attachment;
 use crate::engine::machine::Registers;
-use crate::ne::FarPtr;
+use crate::ne::{FarPtr, Location};
 
 /// Interrupts are on, and I/O privilege 3 lets `cli` and `sti` pass, as Windows does.
 const SYSTEM_FLAGS: u64 = 0x3202;
@@ -40,6 +43,8 @@ pub(super) enum Halt {
 pub(super) struct Shared {
     pub memory: Memory,
     pub blocks_left: u64,
+    /// The x87 instructions that have run and may not be exact.
+    pub inexact: BTreeMap<Location, &'static str>,
     halt: Option<Halt>,
     /// Where a hook stopped the processor. EIP is not to be trusted there.
     halted_at: Option<u64>,
@@ -50,7 +55,8 @@ pub(super) struct Shared {
 type Core = Unicorn<'static, Shared>;
 
 pub(super) struct Cpu {
-    core: Core,
+    pub core: Core,
+    pub attachments: Vec<Attachment>,
     clean: unicorn_engine::Context,
 }
 
@@ -62,7 +68,14 @@ impl Cpu {
     pub fn new() -> Result<Self> {
         let mut memory = Memory::new()?;
         let arena = memory.arena_start();
-        let shared = Shared { memory, blocks_left: 9, halt: None, halted_at: None, passing: None };
+        let shared = Shared {
+            memory,
+            blocks_left: 9,
+            inexact: BTreeMap::new(),
+            halt: None,
+            halted_at: None,
+            passing: None,
+        };
         let mut core = unicorn(Unicorn::new_with_data(Arch::X86, Mode::MODE_32, shared))?;
         limit_code_cache(&core)?;
         unicorn(core.ctl_set_tlb_type(TlbType::VIRTUAL))?;
@@ -72,7 +85,7 @@ impl Cpu {
         unicorn(unsafe { core.mem_map_ptr(0, ARENA_BYTES as u64, Prot::ALL, arena.cast()) })?;
         unicorn(add_hooks(&mut core))?;
         let clean = unicorn(core.context_init())?;
-        let mut cpu = Self { core, clean };
+        let mut cpu = Self { core, attachments: Vec::new(), clean };
         cpu.enter_ring_3().context("cannot start the emulated processor")?;
         Ok(cpu)
     }
@@ -118,9 +131,13 @@ impl Cpu {
                 halt_at(core, Halt::Trap, address);
             }
         }))?;
-        // Code that was translated before has no call of the hook in it.
-        self.shared_mut().memory.stale.code = true;
+        self.forget_translations();
         Ok(())
+    }
+
+    /// Code and addresses that were translated before a hook was added do not call it.
+    pub fn forget_translations(&mut self) {
+        self.shared_mut().memory.stale = Stale { mapping: true, code: true };
     }
 
     /// Keeps memory and the processor as they are now, for [`restore`](Self::restore).
@@ -210,7 +227,7 @@ impl Cpu {
 
 const GENERAL: [Reg; 8] = [Reg::AX, Reg::BX, Reg::CX, Reg::DX, Reg::SI, Reg::DI, Reg::BP, Reg::SP];
 
-fn read_registers(core: &Unicorn<Shared>) -> Result<Registers, uc_error> {
+pub(super) fn read_registers(core: &Unicorn<Shared>) -> Result<Registers, uc_error> {
     let read = |id| core.reg_read(id).map(|value| value as u16);
     let [ax, bx, cx, dx, si, di, bp, sp] = GENERAL.map(read);
     let [ds, es, ss, cs, ip, flags] =

@@ -1,14 +1,17 @@
 //! The emulated processor together with the little of Windows that stands around it.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::cpu::{Cpu, Halt};
 use super::memory::Access;
+use super::{Memory, Observer};
 use crate::engine::machine::{Fault, Machine, Registers, Stop};
-use crate::engine::original::Host;
-use crate::ne::{FarPtr, Import, SegmentNumber};
+use crate::engine::original::{Host, call_site};
+use crate::ne::{FarPtr, Import, Location, NeFile, SegmentNumber};
 use crate::target::Target;
 use crate::win16::System;
 
@@ -38,13 +41,26 @@ impl UnicornMachine {
     /// Lets the system answer the import or interrupt that `registers` point at.
     fn serve(&mut self, vector: u8, length: u16, registers: &mut Registers) -> Result<()> {
         self.saved_system.get_or_insert_with(|| self.system.clone());
-        let memory = &mut self.cpu.shared_mut().memory;
-        if self.system.import_at(registers.instruction()).is_some() {
-            return self.system.call_import(memory, registers);
+        let at = registers.instruction();
+        if self.system.import_at(at).is_some() {
+            let caller = call_site(self, registers).unwrap_or(at);
+            return self.cpu.serving(caller, |memory| self.system.call_import(memory, registers));
         }
-        self.system.interrupt(vector, memory, registers)?;
+        self.cpu.serving(at, |memory| self.system.interrupt(vector, memory, registers))?;
         registers.ip = registers.ip.wrapping_add(length);
         Ok(())
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.cpu.shared().memory
+    }
+
+    pub fn attach<O: Observer>(&mut self, observer: &Rc<RefCell<O>>) -> Result<()> {
+        self.cpu.attach(observer)
+    }
+
+    pub fn detach_all(&mut self) -> Result<()> {
+        self.cpu.detach_all()
     }
 
     fn describe_access(&mut self, access: Access, linear: u64) -> &'static str {
@@ -149,6 +165,18 @@ impl Host for UnicornMachine {
     fn checkpoint(&mut self, _: &[u16]) -> Result<()> {
         self.saved_system = None;
         self.cpu.checkpoint()
+    }
+
+    fn pop_float(&mut self) -> Result<[u8; 10]> {
+        self.cpu.pop_float()
+    }
+
+    fn notice_inexact(&mut self, file: &NeFile) -> Result<()> {
+        self.cpu.notice_inexact(file, |at| self.system.selector(at.segment))
+    }
+
+    fn take_inexact(&mut self) -> Vec<(Location, &'static str)> {
+        std::mem::take(&mut self.cpu.shared_mut().inexact).into_iter().collect()
     }
 
     fn restore(&mut self) -> Result<()> {

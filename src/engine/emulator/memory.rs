@@ -73,6 +73,8 @@ pub struct Memory {
     is_saved: Vec<bool>,
     since_restore: Stale,
     pub(super) stale: Stale,
+    /// If there is one, it gets the arena's bytes for each write that is not the processor's.
+    pub(super) journal: Option<Vec<std::ops::Range<usize>>>,
 }
 
 impl Memory {
@@ -90,6 +92,7 @@ impl Memory {
             is_saved: vec![false; ARENA_BYTES / PAGE],
             since_restore: Stale::default(),
             stale: Stale::default(),
+            journal: None,
         })
     }
 
@@ -155,6 +158,7 @@ impl Memory {
     pub fn bytes_mut(&mut self, at: FarPtr, length: usize) -> Result<&mut [u8]> {
         let (block, range) = self.locate(at, length)?;
         self.note(Stale { mapping: false, code: block.holds_code });
+        self.journal.iter_mut().for_each(|journal| journal.push(range.clone()));
         Ok(self.touched(range))
     }
 
@@ -164,6 +168,20 @@ impl Memory {
 
     pub fn word(&self, at: FarPtr) -> Result<u16> {
         self.bytes(at, 2).map(|bytes| u16::from_le_bytes([bytes[0], bytes[1]]))
+    }
+
+    /// Where `at` is in the arena.
+    pub fn physical(&self, at: FarPtr) -> Option<usize> {
+        self.locate(at, 0).ok().map(|(_, range)| range.start)
+    }
+
+    /// A pointer to a byte of the arena. It searches all selectors.
+    pub fn pointer(&self, physical: usize) -> Option<FarPtr> {
+        self.mapping.blocks.iter().zip(0u16..).find_map(|(block, index)| {
+            let block = (*block)?;
+            let offset = physical.checked_sub(block.start).filter(|&it| it < block.size)?;
+            Some(FarPtr::new(index << 3 | 7, offset as u16))
+        })
     }
 
     fn locate(&self, at: FarPtr, length: usize) -> Result<(Block, std::ops::Range<usize>)> {

@@ -1,15 +1,20 @@
 //! The original's machine code, run by Unicorn in 16-bit protected mode.
 
+mod blind_spots;
 mod cpu;
 mod machine;
 mod memory;
+mod observer;
+mod x87;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+pub use blind_spots::BlindSpotCheck;
 pub use machine::UnicornMachine;
 pub use memory::Memory;
+pub use observer::{Observer, Physical, View};
 
 use super::original::Original;
 use crate::target::Target;

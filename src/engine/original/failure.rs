@@ -2,7 +2,7 @@
 
 use super::{Host, Original};
 use crate::disasm;
-use crate::engine::machine::Registers;
+use crate::engine::machine::{Machine, Registers};
 use crate::ne::{FarPtr, Location};
 
 const FAR_CALL: u8 = 0x9a;
@@ -33,32 +33,20 @@ impl<H: Host> Original<H> {
     ) -> Failure {
         let mut pointer = registers.instruction();
         if self.guest.host.is_import(pointer) {
-            pointer = self.call_site(registers).unwrap_or(pointer);
+            pointer = call_site(&mut self.guest.host, registers).unwrap_or(pointer);
         }
         let program = &self.target.program;
         let at = self.guest.location_of(pointer);
         let message = match at {
             Some(at) => {
-                let line = program.symbols.line(at);
-                let line =
-                    line.map_or_else(String::new, |(file, line)| format!(" ({file}:{line})"));
-                let (place, code) = (program.symbols.describe(at), disasm::excerpt(program, at));
-                format!("{words}\n  at {place}{line}\n{code}")
+                let (place, code) = (program.describe(at), disasm::excerpt(program, at));
+                format!("{words}\n  at {place}\n{code}")
             }
             None => {
                 format!("{words}\n  outside the program, at {pointer}{}", self.code_at(pointer))
             }
         };
         Failure { kind, at, message }
-    }
-
-    /// The call that the return address on the stack comes from, or else what follows it.
-    fn call_site(&mut self, registers: &Registers) -> Option<FarPtr> {
-        let back = self.guest.far_at(registers.stack_top()).ok()?;
-        let call = back.plus(FAR_CALL_BYTES.wrapping_neg());
-        let mut opcode = [0];
-        let is_direct = self.guest.host.read(call, &mut opcode).is_ok() && opcode == [FAR_CALL];
-        Some(if is_direct { call } else { back })
     }
 
     fn code_at(&mut self, at: FarPtr) -> String {
@@ -68,4 +56,14 @@ impl<H: Host> Original<H> {
         let instruction = read.and_then(|()| disasm::decode(&bytes, at.offset));
         instruction.map_or_else(String::new, |it| format!(": {}", disasm::plain_text(&it)))
     }
+}
+
+/// The far call that the return address on the stack comes from, or else what follows it.
+pub fn call_site(machine: &mut impl Machine, registers: &Registers) -> Option<FarPtr> {
+    let (mut back, mut opcode) = ([0; 4], [0]);
+    machine.read(registers.stack_top(), &mut back).ok()?;
+    let back = FarPtr::from_bits(u32::from_le_bytes(back));
+    let call = back.plus(FAR_CALL_BYTES.wrapping_neg());
+    let is_direct = machine.read(call, &mut opcode).is_ok() && opcode == [FAR_CALL];
+    Some(if is_direct { call } else { back })
 }

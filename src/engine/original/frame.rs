@@ -1,6 +1,8 @@
 //! Arguments, locals and results: into the stack and the registers, and out again.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert};
 
 use super::{Guest, Host};
 use crate::engine::machine::Registers;
@@ -140,7 +142,7 @@ impl<H: Host> Guest<H> {
                     self.decode(&output.kind, &registers.bytes_in(group))
                 }
                 OutputPlace::Buffer => self.read(&output.kind, buffers.next().unwrap_or_default()),
-                OutputPlace::Float => bail!("a result on the x87's stack cannot be read"),
+                OutputPlace::Float => self.host.pop_float().map(|it| rounded(it, &output.kind)),
             }?);
         }
         let variables = entry.signature.parameters.iter().filter(|it| it.is_var());
@@ -207,4 +209,17 @@ fn open_frame(locals: &[Field], registers: &mut Registers) -> Result<()> {
     let margin = usize::from(FRAME_MARGIN);
     registers.bp = reserve(registers, highest as usize + margin)?.offset;
     reserve(registers, lowest.unsigned_abs() as usize + margin).map(drop)
+}
+
+/// What the caller's `fstp` would store.
+fn rounded(extended: [u8; 10], kind: &Type) -> Value {
+    let bits = extended.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    let value = X87DoubleExtended::from_bits(bits);
+    if *kind == Type::Scalar(Scalar::F32) {
+        let single: Single = value.convert(&mut false).value;
+        Value::F32(f32::from_bits(single.to_bits() as u32))
+    } else {
+        let double: Double = value.convert(&mut false).value;
+        Value::F64(f64::from_bits(double.to_bits() as u64))
+    }
 }

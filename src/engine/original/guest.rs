@@ -49,6 +49,20 @@ impl<H: Host> Guest<H> {
         Some(Location { segment: self.segment_numbers().find(is_there)?, offset: at.offset })
     }
 
+    /// The pointers that the target follows, each as the address of what it points to.
+    pub fn anchors(&self) -> &[Address] {
+        &self.anchors
+    }
+
+    /// A place for a message: its address with symbol and source line, as far as it has any.
+    pub fn describe(&mut self, at: FarPtr) -> String {
+        match (self.location_of(at), self.name_pointer(at)) {
+            (Some(location), _) => self.target.program.describe(location),
+            (None, Ok(pointer)) => pointer.to_string(),
+            (None, Err(_)) => at.to_string(),
+        }
+    }
+
     fn segment_numbers(&self) -> impl Iterator<Item = SegmentNumber> + use<H> {
         (1..=self.target.program.file.segments.len() as u16).map(SegmentNumber)
     }

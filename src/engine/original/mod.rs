@@ -14,14 +14,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, call_site};
 pub use guest::Guest;
 
 use self::fields::FieldMap;
 use self::intercepts::Intercepts;
 use super::machine::{Machine, Registers};
 use super::{Before, Engine, Request, Step};
-use crate::ne::{FarPtr, Import};
+use crate::ne::{FarPtr, Import, Location, NeFile};
 use crate::target::{Call, Exit, State, Target};
 
 /// A machine that can be an engine.
@@ -38,6 +38,19 @@ pub trait Host: Machine {
     fn checkpoint(&mut self, selectors: &[u16]) -> Result<()>;
 
     fn restore(&mut self) -> Result<()>;
+
+    /// Takes the 80-bit value off the top of the x87's stack.
+    fn pop_float(&mut self) -> Result<[u8; 10]>;
+
+    /// Starts to look out for the instructions that a real processor may compute differently.
+    fn notice_inexact(&mut self, _: &NeFile) -> Result<()> {
+        Ok(())
+    }
+
+    /// Those of them that have run since this was last asked.
+    fn take_inexact(&mut self) -> Vec<(Location, &'static str)> {
+        Vec::new()
+    }
 }
 
 pub struct Original<H> {
@@ -59,6 +72,7 @@ impl<H: Host> Original<H> {
     /// Takes over a loaded program, makes `calls`, and keeps the result as the start state.
     pub fn start(target: &Arc<Target>, host: H, rest: Registers, calls: &[Call]) -> Result<Self> {
         let mut guest = Guest::new(target, host);
+        guest.host.notice_inexact(&target.program.file)?;
         let ds = target.program.file.header.dgroup.map_or(0, |it| guest.host.selector(it));
         // An exported function takes DS from AX.
         let (ss, sp, bp) = (rest.ss, rest.sp, rest.bp);
@@ -111,11 +125,27 @@ impl<H: Host> Original<H> {
         self.ended
     }
 
+    /// The registers that each call starts from.
+    pub fn rest_registers(&self) -> Registers {
+        self.rest
+    }
+
+    /// The second half of a step.
+    pub fn run_prepared(&mut self, call: &Call) -> Result<&Step> {
+        self.call(call)?;
+        if !self.last.outcome.ends_case() {
+            self.fields.read(&mut self.guest, &mut self.last.state)?;
+            self.spoiled = false;
+        }
+        Ok(&self.last)
+    }
+
     pub fn guest(&mut self) -> &mut Guest<H> {
         &mut self.guest
     }
 
-    fn prepare(&mut self, before: Before) -> Result<()> {
+    /// The first half of a step.
+    pub fn prepare(&mut self, before: Before) -> Result<()> {
         if let Before::Reset(_) = before {
             self.guest.host.restore()?;
             self.intercepts.rewind();
@@ -148,11 +178,16 @@ impl<H: Host> Engine for Original<H> {
 
     fn step(&mut self, request: Request) -> Result<&Step> {
         self.prepare(request.before)?;
-        self.call(request.call)?;
-        if !self.last.outcome.ends_case() {
-            self.fields.read(&mut self.guest, &mut self.last.state)?;
-            self.spoiled = false;
-        }
-        Ok(&self.last)
+        self.run_prepared(request.call)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        let warning = |(at, name)| {
+            let place = self.target.program.symbols.describe(at);
+            format!(
+                "`{name}` ran at {place}: Unicorn's result may differ from an x87's in the last bits"
+            )
+        };
+        self.guest.host.take_inexact().into_iter().map(warning).collect()
     }
 }

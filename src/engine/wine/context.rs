@@ -102,6 +102,20 @@ impl FloatState {
         }
     }
 
+    /// The registers are stored from the top down, but their tags by physical number.
+    pub fn pop(&mut self) -> Option<[u8; 10]> {
+        let state = &mut self.0;
+        let top = state.swd >> 11 & 7;
+        if state.ftw & 1 << top == 0 {
+            return None;
+        }
+        let value = std::array::from_fn(|at| state.st_space[at / 4].to_le_bytes()[at % 4]);
+        state.ftw &= !(1 << top);
+        state.swd = state.swd & !(7 << 11) | ((top + 1) & 7) << 11;
+        state.st_space.rotate_left(4);
+        Some(value)
+    }
+
     pub fn restore(&self, thread: Pid) -> nix::Result<()> {
         let request = libc::PTRACE_SETFPREGS;
         // SAFETY: the request only reads the struct.

@@ -56,6 +56,10 @@ impl Host for WineHost {
         Ok(())
     }
 
+    fn pop_float(&mut self) -> Result<[u8; 10]> {
+        self.machine.pop_float()
+    }
+
     fn restore(&mut self) -> Result<()> {
         let mut segments = self.saved.iter();
         segments

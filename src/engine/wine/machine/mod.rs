@@ -134,6 +134,14 @@ impl WineMachine {
         self.process.memory.ldt.segments().collect()
     }
 
+    /// Takes the 80-bit value off the top of the x87's stack.
+    pub fn pop_float(&mut self) -> Result<[u8; 10]> {
+        let mut state = FloatState::of(self.thread)?;
+        let value = state.pop().context("the x87's stack is empty")?;
+        state.restore(self.thread)?;
+        Ok(value)
+    }
+
     /// How long the runs of one call may take together: five seconds unless set.
     pub fn set_time_limit(&mut self, limit: Option<Duration>) {
         self.time_limit = limit;

@@ -1,0 +1,119 @@
+//! Watching the emulated processor. With no observer attached, none of these hooks exists.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use anyhow::Result;
+use unicorn_engine::{HookType, UcHookId, Unicorn};
+
+use super::Memory;
+use super::cpu::{Cpu, Shared, read_registers, unicorn};
+use crate::engine::machine::Registers;
+use crate::ne::FarPtr;
+
+/// Sees a program run, and cannot change it.
+pub trait Observer: 'static {
+    /// Whether [`instruction`](Self::instruction) is called, which makes code several times slower.
+    const INSTRUCTIONS: bool = false;
+    /// Whether [`write`](Self::write) is called, which makes every store slower.
+    const WRITES: bool = false;
+
+    /// The instruction at `at` is about to run. After a trap there, it is seen a second time.
+    fn instruction(&mut self, _view: &View, _at: FarPtr, _length: u16) {}
+
+    /// [`View::writer`] is about to write these bytes, or has if it is a call of the system.
+    fn write(&mut self, _view: &View, _bytes: std::ops::Range<Physical>) {}
+}
+
+/// A byte's place in the emulated memory, whichever selector leads there.
+pub type Physical = usize;
+
+/// The processor and its memory at one moment.
+pub struct View<'a, 'core> {
+    core: &'a Unicorn<'core, Shared>,
+    /// The call that the system is serving.
+    caller: Option<FarPtr>,
+}
+
+impl<'a, 'core> View<'a, 'core> {
+    fn of(core: &'a Unicorn<'core, Shared>) -> Self {
+        Self { core, caller: None }
+    }
+
+    /// The instruction that a write belongs to.
+    pub fn writer(&self) -> FarPtr {
+        self.caller.unwrap_or_else(|| self.registers().instruction())
+    }
+
+    pub fn registers(&self) -> Registers {
+        read_registers(self.core).unwrap_or_default()
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.core.get_data().memory
+    }
+}
+
+type WriteListener = Box<dyn Fn(&View, std::ops::Range<Physical>)>;
+
+/// The hooks of one observer.
+pub(super) struct Attachment {
+    hooks: Vec<UcHookId>,
+    on_write: Option<WriteListener>,
+}
+
+impl Cpu {
+    pub fn attach<O: Observer>(&mut self, observer: &Rc<RefCell<O>>) -> Result<()> {
+        let mut attachment = Attachment { hooks: Vec::new(), on_write: None };
+        if O::INSTRUCTIONS {
+            let observer = Rc::clone(observer);
+            let hook = self.core.add_code_hook(1, 0, move |core, linear, length| {
+                if let Some(at) = core.get_data().memory.segmented(linear) {
+                    observer.borrow_mut().instruction(&View::of(core), at, length as u16);
+                }
+            });
+            attachment.hooks.push(unicorn(hook)?);
+        }
+        if O::WRITES {
+            let (hooked, told) = (Rc::clone(observer), Rc::clone(observer));
+            // With a virtual TLB, Unicorn gives this hook the translated address.
+            let hook =
+                self.core.add_mem_hook(HookType::MEM_WRITE, 1, 0, move |core, _, at, size, _| {
+                    hooked.borrow_mut().write(&View::of(core), at as usize..at as usize + size);
+                    true
+                });
+            attachment.hooks.push(unicorn(hook)?);
+            attachment.on_write =
+                Some(Box::new(move |view, bytes| told.borrow_mut().write(view, bytes)));
+        }
+        self.attachments.push(attachment);
+        self.forget_translations();
+        Ok(())
+    }
+
+    pub fn detach_all(&mut self) -> Result<()> {
+        for hook in std::mem::take(&mut self.attachments).into_iter().flat_map(|it| it.hooks) {
+            unicorn(self.core.remove_hook(hook))?;
+        }
+        self.forget_translations();
+        Ok(())
+    }
+
+    /// Lets `serve` do the system's work for the instruction at `caller`, and shows what it wrote.
+    pub fn serving(
+        &mut self,
+        caller: FarPtr,
+        serve: impl FnOnce(&mut Memory) -> Result<()>,
+    ) -> Result<()> {
+        let is_watched = self.attachments.iter().any(|it| it.on_write.is_some());
+        let memory = &mut self.shared_mut().memory;
+        memory.journal = is_watched.then(Vec::new);
+        let served = serve(memory);
+        let written = memory.journal.take().unwrap_or_default();
+        let view = View { core: &self.core, caller: Some(caller) };
+        for on_write in self.attachments.iter().filter_map(|it| it.on_write.as_ref()) {
+            written.iter().for_each(|bytes| on_write(&view, bytes.clone()));
+        }
+        served
+    }
+}
