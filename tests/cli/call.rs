@@ -26,13 +26,17 @@ fn a_fault_of_the_program_is_its_result() {
 
 #[test]
 fn a_fragment_keeps_the_locals_that_are_set() {
-    let report = call("seg1:0 --until seg1:4 --set i16[2]@bp-4=-2,9 --get i16@bp-2 --get i16@dgroup:10");
+    let report =
+        call("seg1:0 --until seg1:4 --set i16[2]@bp-4=-2,9 --get i16@bp-2 --get i16@dgroup:10");
     assert_eq!(report["values"], json!([9, 1]));
 }
 
 #[test]
 fn a_target_lends_its_events() {
-    assert_eq!(call("seg1:0 --target parity.toml --set i16@dgroup:10=4")["calls"], json!(["beep 5"]));
+    assert_eq!(
+        call("seg1:0 --target parity.toml --set i16@dgroup:10=4")["calls"],
+        json!(["beep 5"])
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `NE_CORPUS` names a folder that holds them. Without it every test is reported as ignored;
 //! with it, a missing file is a failure.
 
+mod call;
 mod ne;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;

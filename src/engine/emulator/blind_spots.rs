@@ -12,6 +12,7 @@ use super::{Emulator, Observer, Physical, View};
 use crate::disasm;
 use crate::engine::{Engine, Request, Step};
 use crate::ne::{Address, FarPtr};
+use crate::report::counted;
 use crate::target::{Place, Target};
 
 const MAX_WARNINGS: usize = 12;
@@ -150,8 +151,8 @@ impl BlindSpotCheck {
             Some(format!(": {}", disasm::text(program, at, &disasm::instruction_at(program, at)?)))
         });
         format!(
-            "blind spot: no field covers the writes to {} bytes from {} on\nat {}{}",
-            spot.offsets.len(),
+            "blind spot: no field covers the writes to {} from {} on\nat {}{}",
+            counted(spot.offsets.len() as u64, "byte"),
             spot.place,
             guest.describe(by),
             code.unwrap_or_default()
