@@ -1,11 +1,13 @@
 //! What a program's file says about it: the model behind `parity16 info`.
 
 mod compiler;
+mod runtime;
 mod text;
 
 use serde::Serialize;
 
 pub use compiler::{Compiler, Confidence};
+pub use runtime::Runtime;
 
 use crate::ne::{EntryTarget, ImportId, Location, NeFile, ResourceId};
 use crate::target::Program;
@@ -39,6 +41,7 @@ pub struct Info {
     pub modules: Vec<String>,
     pub imports: Vec<Import>,
     pub resources: Vec<Resource>,
+    pub runtime: Runtime,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -105,6 +108,7 @@ impl Info {
             modules: file.modules.clone(),
             imports: imports(file),
             resources: resources(file),
+            runtime: Runtime::of(program),
         }
     }
 }

@@ -15,7 +15,8 @@ impl fmt::Display for Info {
         self.write_segments(f)?;
         self.write_entries(f)?;
         self.write_imports(f)?;
-        self.write_resources(f)
+        self.write_resources(f)?;
+        self.runtime.fmt(f)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use borland::RandomFormula;
 use parity16::engine::emulator::Emulator;
 use parity16::engine::{Before, Engine, Outcome, Request};
+use parity16::info::Info;
 use parity16::ne::Location;
 use parity16::target::{ErrorHandler, Program, Target};
 use parity16::win16::runtime::{Dialect, Operation, Runtime, find};
@@ -84,6 +85,26 @@ fn applying_the_runtime_makes_an_error_a_result() {
     assert_eq!(root_of_minus_one(&target), None);
     find(&program).unwrap().apply_to(&mut target);
     assert_eq!(root_of_minus_one(&target), Some(Outcome::RuntimeError(207)));
+}
+
+#[test]
+fn info_gives_what_was_found_and_says_what_it_cannot_tell() {
+    let program = reference(true);
+    let (info, divide) = (Info::of(&program), program.address("LongDivide").unwrap().to_string());
+    let json = &serde_json::to_value(&info).unwrap()["runtime"];
+    assert_eq!([&json["dialect"], &json["random_formula"]], ["bp7"; 2]);
+    assert_eq!(json["seed"], program.address("RandSeed").unwrap().to_string());
+    let longs = ["i32@dx:ax", "i32@bx:cx"];
+    let expected = serde_json::json!({
+        "operation": "longdiv", "address": divide, "symbol": "LongDivide", "called": true,
+        "args": longs, "results": longs,
+    });
+    assert_eq!(json["routines"][11], expected);
+    assert!(info.to_string().contains(&format!("LongInt div and mod  {divide}  LongDivide\n")));
+
+    let text = |hex| Info::of(&lab::target(code(hex), "").unwrap().program).runtime.to_string();
+    assert!(text(LONG_MUL).contains("dialect              unknown"));
+    assert!(text("cb").ends_with("  not found\n"));
 }
 
 /// DX:AX times BX:CX on a 386: push both, pop them as 32 bits, `imul`, and split the product.

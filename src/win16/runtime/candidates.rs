@@ -105,11 +105,19 @@ fn can_return_alone(program: &Program, start: Location) -> bool {
 }
 
 /// The instructions that `start` runs into. One routine often begins by setting up the operands
-/// of the next, as `Sqr` does for multiplication.
-pub(super) fn fallen_into(program: &Program, start: Location) -> impl Iterator<Item = Location> {
+/// of the next, as `Cos` does for `Sin`. Unless `start` is known to be a routine, the set-up may
+/// only copy registers, as squaring does.
+pub(super) fn fallen_into(
+    program: &Program,
+    start: Location,
+    is_routine: bool,
+) -> impl Iterator<Item = Location> {
     let next = move |&at: &Location| {
         let it = instruction_at(program, at)?;
-        let offset = at.offset.checked_add(it.len() as u16).filter(|_| !ends_flow(&it))?;
+        let copies =
+            it.mnemonic() == Mnemonic::Mov && it.op_kinds().all(|kind| kind == OpKind::Register);
+        let goes_on = copies || (is_routine && !ends_flow(&it));
+        let offset = at.offset.checked_add(it.len() as u16).filter(|_| goes_on)?;
         Some(Location { offset, ..at })
     };
     std::iter::successors(Some(start), next).skip(1).take(MAX_SET_UP)

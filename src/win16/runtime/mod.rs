@@ -91,10 +91,11 @@ fn search(program: &Program) -> Result<Runtime> {
     };
     let (with_routines, with_functions) = (beside(|_| true), beside(|it| it == Operation::Frac));
     let neighbours = candidates.keys().filter(|at| with_routines.contains(&at.segment));
-    let hidden: BTreeSet<_> = (neighbours.flat_map(|&at| candidates::fallen_into(program, at)))
-        .chain(with_functions.iter().flat_map(|&it| candidates::behind_tables(program, it)))
-        .filter(|at| !candidates.contains_key(at))
-        .collect();
+    let hidden: BTreeSet<_> = (neighbours
+        .flat_map(|&at| candidates::fallen_into(program, at, found.contains_key(&at))))
+    .chain(with_functions.iter().flat_map(|&it| candidates::behind_tables(program, it)))
+    .filter(|at| !candidates.contains_key(at))
+    .collect();
     for at in hidden {
         if let Some(it) = recogniser.routine_at(at)?
             && found.values().all(|(known, _)| known.operation != it.operation)
