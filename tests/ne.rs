@@ -4,6 +4,8 @@
 mod addresses;
 #[path = "ne/damage.rs"]
 mod damage;
+#[path = "ne/ghidra.rs"]
+mod ghidra;
 #[path = "support/ne_writer.rs"]
 mod ne_writer;
 #[path = "ne/round_trip.rs"]

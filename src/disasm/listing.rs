@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use iced_x86::{FlowControl, Instruction, Mnemonic, OpKind, Register};
 use serde::Serialize;
 
-use super::{instruction_at, instructions_from, text};
-use crate::ne::{Address, Location};
+use super::{far_target, instruction_at, instructions_from, relocation_in, text};
+use crate::ne::{Address, Location, RelocationTarget};
 use crate::report::escaped;
 use crate::target::Program;
 
@@ -56,7 +56,12 @@ impl Listing {
         instruction_at(program, start).with_context(|| format!("no instruction is at {start}"))?;
         let mut notes = Vec::new();
         let found = match extent {
-            Extent::Function => follow(program, start, &mut notes),
+            Extent::Function => {
+                let is_last_call = |at, it: &Instruction| {
+                    callee(program, at, it).is_some_and(|callee| ends_program(program, callee))
+                };
+                follow(program, start, is_last_call, &mut notes)
+            }
             Extent::Count(count) => run(program, start, |index, _| index < *count, &mut notes),
             Extent::Until(end) => {
                 let later = end.direct().filter(|it| it.segment == start.segment && *it > start);
@@ -92,7 +97,12 @@ fn run(
     found
 }
 
-fn follow(program: &Program, start: Location, notes: &mut Vec<String>) -> Found {
+fn follow(
+    program: &Program,
+    start: Location,
+    is_last_call: impl Fn(Location, &Instruction) -> bool,
+    notes: &mut Vec<String>,
+) -> Found {
     let mut found = Found::new();
     let mut waiting = vec![start.offset];
     while let Some(offset) = waiting.pop() {
@@ -115,10 +125,38 @@ fn follow(program: &Program, start: Location, notes: &mut Vec<String>) -> Found 
             FlowControl::IndirectBranch => {
                 notes.push(format!("the computed jump at {at} is not followed"));
             }
+            _ if is_exit(program, at, &it) => {}
+            _ if is_last_call(at, &it) => {
+                notes.push(format!("the call at {at} is taken to end the program"));
+            }
             _ => waiting.push(it.next_ip16()),
         }
     }
     found
+}
+
+/// `mov ah, 0x4c` or `mov ax, 0x4c..`, then `int 0x21`.
+fn is_exit(program: &Program, at: Location, instruction: &Instruction) -> bool {
+    let data = &program.file.segments[at.segment.index()].data;
+    let code = &data[..usize::from(at.offset) + instruction.len()];
+    instruction.mnemonic() == Mnemonic::Int
+        && matches!(code, [.., 0xb4, 0x4c, 0xcd, 0x21] | [.., 0xb8, _, 0x4c, 0xcd, 0x21])
+}
+
+fn callee(program: &Program, at: Location, call: &Instruction) -> Option<Location> {
+    if call.is_call_near() {
+        return Some(Location { offset: call.near_branch16(), ..at });
+    }
+    let relocation = relocation_in(program, at, call).filter(|_| call.is_call_far())?;
+    let RelocationTarget::Internal(place) = relocation.target else { return None };
+    Some(far_target(relocation, place, call))
+}
+
+/// Data often follows a call of Pascal's `Halt`, which has an exit and no return.
+fn ends_program(program: &Program, start: Location) -> bool {
+    let body = follow(program, start, |_, _| false, &mut Vec::new());
+    let leaves = |it: &Instruction| it.flow_control() == FlowControl::Return || it.is_jmp_far();
+    body.iter().any(|(&at, it)| is_exit(program, at, it)) && !body.values().any(leaves)
 }
 
 impl Line {

@@ -11,7 +11,7 @@ use iced_x86::{
 
 pub use listing::{Extent, Line, Listing};
 
-use crate::ne::{Location, RelocationTarget};
+use crate::ne::{Location, Relocation, RelocationTarget};
 use crate::target::Program;
 use crate::win16::catalog;
 
@@ -81,15 +81,10 @@ pub fn plain_text(instruction: &Instruction) -> String {
 pub fn text(program: &Program, at: Location, instruction: &Instruction) -> String {
     let plain = plain_text(instruction);
     let mnemonic = plain.split(' ').next().unwrap_or_default();
-    let bytes = at.offset..at.offset.saturating_add(instruction.len() as u16);
-    let relocations = &program.file.segments[at.segment.index()].relocations;
-    let relocated = relocations.iter().find(|it| it.sites.iter().any(|site| bytes.contains(site)));
+    let relocated = relocation_in(program, at, instruction);
     let target = relocated.and_then(|relocation| match &relocation.target {
         RelocationTarget::Internal(place) if instruction.op0_kind() == OpKind::FarBranch16 => {
-            let whole = relocation.kind.width() == 4 && !relocation.additive;
-            let offset = if whole { 0 } else { instruction.far_branch16() };
-            let offset = offset.wrapping_add(place.offset);
-            Some(program.symbols.describe(Location { offset, ..*place }))
+            Some(program.symbols.describe(far_target(relocation, *place, instruction)))
         }
         RelocationTarget::Internal(place) => Some(program.symbols.describe(*place)),
         RelocationTarget::Import(import) => Some(catalog::display(import)),
@@ -104,6 +99,23 @@ pub fn text(program: &Program, at: Location, instruction: &Instruction) -> Strin
         (_, Some(target)) => format!("{plain}  ; {target}"),
         (_, None) => plain,
     }
+}
+
+fn relocation_in<'a>(
+    program: &'a Program,
+    at: Location,
+    instruction: &Instruction,
+) -> Option<&'a Relocation> {
+    let bytes = at.offset..at.offset.saturating_add(instruction.len() as u16);
+    let relocations = &program.file.segments[at.segment.index()].relocations;
+    relocations.iter().find(|it| it.sites.iter().any(|site| bytes.contains(site)))
+}
+
+/// Where a far call or jump leads, when `relocation` points it at `place`.
+fn far_target(relocation: &Relocation, place: Location, instruction: &Instruction) -> Location {
+    let whole = relocation.kind.width() == 4 && !relocation.additive;
+    let offset = if whole { 0 } else { instruction.far_branch16() };
+    Location { offset: offset.wrapping_add(place.offset), ..place }
 }
 
 fn instructions_from(

@@ -89,7 +89,8 @@ impl Info {
             version: VERSION,
             file: program.path.display().to_string(),
             sha256: program.sha256.clone(),
-            module: file.module_name.clone(),
+            // HC31.EXE pads its name with zeros.
+            module: file.module_name.trim_end_matches('\0').to_owned(),
             description: file.description.clone(),
             library: header.is_library(),
             self_loading: header.is_self_loading(),

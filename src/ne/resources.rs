@@ -70,7 +70,8 @@ pub(super) fn parse(
 }
 
 fn parse_id(names: &Reader, id: u16) -> Result<ResourceId, NeError> {
-    if id & NUMBERED != 0 {
+    // VBDIFF.EXE has a resource with the id 0, which is no offset of a name.
+    if id & NUMBERED != 0 || id == 0 {
         Ok(ResourceId::Number(id & !NUMBERED))
     } else {
         names.ahead(id).string("name").map(ResourceId::Name)

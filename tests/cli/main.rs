@@ -5,6 +5,7 @@ mod ne_writer;
 
 mod call;
 mod diff;
+mod look;
 mod malformed;
 mod port;
 mod project;

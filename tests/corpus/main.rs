@@ -4,12 +4,14 @@
 //! with it, a missing file is a failure.
 
 mod call;
+mod info;
 mod ne;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+mod symbols;
 
 use std::path::{Path, PathBuf};
 
@@ -18,11 +20,9 @@ use libtest_mimic::{Arguments, Trial};
 const CORPUS_VARIABLE: &str = "NE_CORPUS";
 
 fn main() {
-    libtest_mimic::run(
-        &Arguments::from_args(),
-        ne::trials().into_iter().chain(runtime::trials()).collect(),
-    )
-    .exit();
+    let trials =
+        [call::trials(), info::trials(), ne::trials(), runtime::trials(), symbols::trials()];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
 
 /// A test that is given the corpus folder.

@@ -1,6 +1,7 @@
 //! The engines on tiny programs from the test writer, and on the reference program's runtime.
 
 mod calls;
+mod catalog;
 mod fields;
 mod lab;
 #[path = "../support/ne_writer.rs"]
