@@ -41,6 +41,7 @@ impl Target {
         target.load_structs(&source, &file.structs)?;
         target.load_fields(&source, &file.fields, false)?;
         target.load_scratch(&source, &file.scratch)?;
+        target.load_paths(&source, &file.start)?;
         target.load_code(&source, &file)?;
         target.load_start(&source, &file.start)?;
         target.load_runtime(&source, &file.runtime)?;
@@ -114,7 +115,7 @@ impl Target {
         Ok(())
     }
 
-    fn load_start(&mut self, source: &Source, start: &schema::Start) -> Result<()> {
+    fn load_paths(&mut self, source: &Source, start: &schema::Start) -> Result<()> {
         let existing = |text: &Text| {
             let path = source.resolve(text.get_ref());
             source.at(text, |_| Ok(fs_err::metadata(&path).map(|_| path)?))
@@ -122,6 +123,10 @@ impl Target {
         self.libraries = start.libraries.iter().map(existing).collect::<Result<_>>()?;
         self.files = start.files.iter().map(existing).collect::<Result<_>>()?;
         self.snapshot = start.snapshot.as_ref().map(|path| source.resolve(path.get_ref()));
+        Ok(())
+    }
+
+    fn load_start(&mut self, source: &Source, start: &schema::Start) -> Result<()> {
         for call in &start.calls {
             self.start_calls.push(source.at(call, |text| self.parse_call(text))?);
         }

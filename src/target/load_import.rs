@@ -1,11 +1,13 @@
 //! What a target may leave unsaid about an import, because the catalog knows it.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::schema::{self, Text};
 use super::source::Source;
 use super::{Convention, Output, Parameter, Signature, Target, suggestion};
-use crate::ne::Import;
+use crate::ne::{Import, NeFile};
 use crate::win16::catalog::{self, Kind, Prototype};
 
 /// The `result` of a function whose callers ignore what it returns.
@@ -24,7 +26,10 @@ impl Target {
                 .into_iter()
                 .flatten()
         };
-        let imports = self.program.file.imports();
+        let mut imports = BTreeSet::from_iter(self.program.file.imports());
+        for library in &self.libraries {
+            imports.extend(NeFile::open(library)?.imports());
+        }
         let is_meant = |it: &&Import| spellings(it).any(|known| known.eq_ignore_ascii_case(name));
         match imports.iter().filter(is_meant).collect::<Vec<_>>()[..] {
             [import] => {

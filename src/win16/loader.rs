@@ -1,8 +1,12 @@
 //! Loads a module as Windows does, short of running its start-up code.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 
 use super::System;
+use super::module::Module;
+use super::services::LocalHeap;
 use crate::engine::emulator::Memory;
 use crate::engine::machine::Registers;
 use crate::ne::{
@@ -16,19 +20,43 @@ const SPARE_STACK_BYTES: u16 = 0x8000;
 /// Windows keeps this much of a stack for itself.
 const STACK_RESERVE: u16 = 150;
 /// Enhanced mode on a 486 with paging and an x87, as Wine reports.
-const WIN_FLAGS: u16 = 0x0c29;
+pub(super) const WIN_FLAGS: u16 = 0x0c29;
 
-pub(super) fn load(file: &NeFile, system: &System, memory: &mut Memory) -> Result<Registers> {
-    let header = &file.header;
+/// Selectors for a library's segments.
+pub(super) fn reserve(segments: usize, memory: &mut Memory) -> Result<Vec<u16>> {
+    let take = |_| {
+        let selector = memory.free_selectors(1).context("all selectors are in use")?;
+        memory.map(selector, 1, false).map(|()| selector)
+    };
+    (0..segments.max(1)).map(take).collect()
+}
+
+pub(super) fn load(system: &mut System, memory: &mut Memory) -> Result<Registers> {
+    let (program, libraries) = (&system.modules[0], &system.modules[1..]);
+    load_segments(program, system, memory)?;
+    for library in libraries {
+        load_segments(library, system, memory).with_context(|| library.as_data.name.clone())?;
+    }
+    let top = prepare_stack(&program.file, system, memory)?;
+    // A library's entry point makes its own local heap.
+    let header = &program.file.header;
+    if let Some(dgroup) = header.dgroup {
+        let start = program.file.segments[dgroup.index()].size + u32::from(header.stack_size);
+        let heap = LocalHeap::new(start as usize, start as usize + usize::from(header.heap_size));
+        Arc::make_mut(&mut system.ledger).local_heaps.insert(program.selector(dgroup), heap);
+    }
+    Ok(Registers { ss: top.selector, sp: top.offset, ..Registers::default() })
+}
+
+fn load_segments(module: &Module, system: &System, memory: &mut Memory) -> Result<()> {
+    let (file, header) = (&module.file, &module.file.header);
     ensure!(!header.is_self_loading(), "it is self-loading: only its own code can unpack it");
-    let dgroup = header.dgroup.map(|number| system.selector(number));
+    let dgroup = header.dgroup.map(|number| module.selector(number));
     for (segment, number) in file.segments.iter().zip((1..).map(SegmentNumber)) {
         let mut bytes = segment.data.clone();
         for relocation in &segment.relocations {
             let value = match &relocation.target {
-                RelocationTarget::Internal(at) => {
-                    FarPtr::new(system.selector(at.segment), at.offset)
-                }
+                RelocationTarget::Internal(at) => module.pointer_to(*at),
                 RelocationTarget::Import(import) => constant(import)
                     .or_else(|| system.import_address(import))
                     .with_context(|| format!("{import} has no address"))?,
@@ -41,12 +69,11 @@ pub(super) fn load(file: &NeFile, system: &System, memory: &mut Memory) -> Resul
         }
         let added = usize::from(header.stack_size) + usize::from(header.heap_size);
         let size = segment.size as usize + if header.dgroup == Some(number) { added } else { 0 };
-        let selector = system.selector(number);
+        let selector = module.selector(number);
         memory.map(selector, size.clamp(1, FULL_SEGMENT), !segment.is_data())?;
         memory.write(FarPtr::new(selector, 0), &bytes)?;
     }
-    let top = prepare_stack(file, system, memory)?;
-    Ok(Registers { ss: top.selector, sp: top.offset, ..Registers::default() })
+    Ok(())
 }
 
 /// `__AHSHIFT`, `__AHINCR` and `__WINFLAGS` are numbers that look like imports.

@@ -3,49 +3,80 @@
 //! Nothing here invents an answer. A call that is not really carried out is refused.
 
 pub mod catalog;
-mod global_heap;
 mod loader;
+mod module;
 pub mod runtime;
+mod services;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::module::Module;
+use self::services::{DataFile, Ledger, Request};
 use crate::engine::emulator::Memory;
 use crate::engine::machine::Registers;
-use crate::ne::{FarPtr, Import, ImportId, SegmentNumber};
+use crate::ne::{FarPtr, Import, Location, SegmentNumber};
 use crate::target::Target;
 
 /// A code segment of `int3`s: the return address, then one for each import.
 const GATEWAY: u16 = 0x002f;
 
+/// A clone shares everything, until a call changes the ledger.
 #[derive(Clone)]
 pub struct System {
-    selectors: Arc<[u16]>,
+    /// The program, then its libraries.
+    modules: Arc<[Module]>,
+    files: Arc<[Arc<DataFile>]>,
     addresses: Arc<BTreeMap<Import, FarPtr>>,
     /// The imports whose address holds an `int3`.
     planted: Arc<BTreeMap<FarPtr, Import>>,
+    /// Whether Wine set the memory up.
+    is_resumed: bool,
+    ledger: Arc<Ledger>,
 }
 
 impl System {
-    /// Puts the program in `memory`, and gives the registers from which to call it.
+    /// Puts the program and its libraries in `memory`, and gives the registers from which to call.
     pub fn load(target: &Target, memory: &mut Memory) -> Result<(Self, Registers)> {
-        let file = &target.program.file;
-        let numbers = (1..=file.segments.len() as u16).map(SegmentNumber);
-        let selectors = numbers.map(|number| number.to_ghidra() | 7).collect();
-        let slots = (1..).map(|offset| FarPtr::new(GATEWAY, offset));
-        let imports = file.imports().into_iter().zip(slots).collect();
-        let system = Self::resume(target, selectors, imports, memory)?;
-        let registers = loader::load(file, &system, memory)?;
+        let numbers = (1..=target.program.file.segments.len() as u16).map(SegmentNumber);
+        let mut modules = Module::open_all(target, numbers.map(|it| it.to_ghidra() | 7).collect())?;
+        for library in &mut modules[1..] {
+            library.place(loader::reserve(library.file.segments.len(), memory)?);
+        }
+        let imports: BTreeSet<_> = modules.iter().flat_map(|it| it.file.imports()).collect();
+        ensure!(imports.len() < u16::MAX.into(), "it has too many imports");
+        let link = |(import, slot): (Import, u16)| {
+            let at = match modules.iter().find(|it| it.is_named(&import.module)) {
+                Some(library) => library.export(&import.id).with_context(|| {
+                    format!("{} does not export {import}", library.as_data.name)
+                })?,
+                None => FarPtr::new(GATEWAY, slot),
+            };
+            Ok((import, at))
+        };
+        let imports = imports.into_iter().zip(1..).map(link).collect::<Result<_>>()?;
+        let mut system = Self::new(target, modules, imports, memory)?;
+        let registers = loader::load(&mut system, memory)?;
         Ok((system, registers))
     }
 
     /// Takes over memory that already holds the program, with its segments under `selectors` and
-    /// its calls linked to the addresses in `imports`.
+    /// its calls linked to the addresses in `imports`. Those into a listed library run as they are.
     pub fn resume(
-        _target: &Target,
+        target: &Target,
         selectors: Vec<u16>,
+        imports: Vec<(Import, FarPtr)>,
+        memory: &mut Memory,
+    ) -> Result<Self> {
+        let system = Self::new(target, Module::open_all(target, selectors)?, imports, memory)?;
+        Ok(Self { is_resumed: true, ..system })
+    }
+
+    fn new(
+        target: &Target,
+        modules: Vec<Module>,
         mut imports: Vec<(Import, FarPtr)>,
         memory: &mut Memory,
     ) -> Result<Self> {
@@ -53,18 +84,30 @@ impl System {
         memory.map(GATEWAY, 1 + imports.len(), true)?;
         memory.write(FarPtr::new(GATEWAY, 0), &[0xcc])?;
         imports.retain(|(import, _)| loader::constant(import).is_none());
+        let mut planted = BTreeMap::new();
         for (import, at) in &imports {
-            memory.write(*at, &[0xcc]).with_context(|| format!("the import {import}"))?;
+            if !modules.iter().any(|it| it.is_named(&import.module)) {
+                memory.write(*at, &[0xcc]).with_context(|| format!("the import {import}"))?;
+                planted.insert(*at, import.clone());
+            }
         }
         Ok(Self {
-            selectors: selectors.into(),
-            planted: Arc::new(imports.iter().map(|(import, at)| (*at, import.clone())).collect()),
+            modules: modules.into(),
+            files: DataFile::read_all(&target.files)?,
             addresses: Arc::new(imports.into_iter().collect()),
+            planted: Arc::new(planted),
+            is_resumed: false,
+            ledger: Arc::default(),
         })
     }
 
+    /// Whether the emulator carries this import out by itself.
+    pub fn serves(import: &Import) -> bool {
+        services::find(import).is_some()
+    }
+
     pub fn selector(&self, segment: SegmentNumber) -> u16 {
-        self.selectors.get(segment.index()).copied().unwrap_or_default()
+        self.modules[0].selector(segment)
     }
 
     pub fn return_address(&self) -> FarPtr {
@@ -79,27 +122,59 @@ impl System {
         self.planted.get(&at)
     }
 
+    /// The libraries that are yet to start, in order, with their entry points' registers.
+    pub fn library_starts(&self) -> Vec<(String, Registers)> {
+        let libraries = module::start_order(&self.modules).into_iter().map(|it| &self.modules[it]);
+        let starts = libraries.filter(|_| !self.is_resumed).filter_map(|library| {
+            let header = &library.file.header;
+            let FarPtr { selector: cs, offset: ip } = library.pointer_to(header.start?);
+            let ds = header.dgroup.map_or(0, |it| library.selector(it));
+            let (di, cx) = (library.instance, header.heap_size);
+            let registers = Registers { cs, ip, ds, di, cx, ..Registers::default() };
+            Some((library.as_data.name.clone(), registers))
+        });
+        starts.collect()
+    }
+
+    /// The library and the address in it where `registers` stand, or whence they called an import.
+    pub fn place_in_library(&self, memory: &Memory, registers: &Registers) -> Option<String> {
+        let (at, words) = match self.import_at(registers.instruction()) {
+            Some(_) => (return_place(memory, registers).ok()?, "the call that returns to "),
+            None => (registers.instruction(), ""),
+        };
+        let library = self.library_at(at.selector)?;
+        let at = Location { segment: library.segment_at(at.selector)?, offset: at.offset };
+        Some(format!("in {}, at {words}{at}", library.as_data.name))
+    }
+
+    fn library_at(&self, selector: u16) -> Option<&Module> {
+        self.modules[1..].iter().find(|it| it.segment_at(selector).is_some())
+    }
+
+    fn owns(&self, selector: u16) -> bool {
+        self.modules.iter().any(|it| it.segment_at(selector).is_some())
+    }
+
+    /// 0 means the program, which after a cold load has not been told its handle.
+    fn module_index(&self, handle: u16) -> Result<usize> {
+        let found =
+            self.modules.iter().position(|it| handle == 0 || it.segment_at(handle).is_some());
+        found.with_context(|| format!("{handle:#06x} is the handle of no known module"))
+    }
+
     /// Carries out the import that `registers` point at, and returns from it.
     pub fn call_import(&mut self, memory: &mut Memory, registers: &mut Registers) -> Result<()> {
-        let Some(import) = self.import_at(registers.instruction()) else {
-            bail!("{} is no import", registers.instruction());
-        };
-        let top = registers.stack_top();
-        let word = |index: u16| memory.word(top.plus(2 * index));
-        let (ip, cs) = (word(0)?, word(1)?);
-        let (result, popped) = match (import.module.as_str(), &import.id) {
-            ("KERNEL", ImportId::Ordinal(15)) => {
-                let size = u32::from(word(3)?) << 16 | u32::from(word(2)?);
-                (global_heap::allocate(memory, size)?.into(), 6)
-            }
-            ("KERNEL", ImportId::Ordinal(18)) => (global_heap::lock(memory, word(2)?).to_bits(), 2),
-            _ => bail!(
-                "the import {import} has no stub; say what it returns under [imports.\"{import}\"]"
-            ),
-        };
-        (registers.ax, registers.dx) = (result as u16, (result >> 16) as u16);
-        (registers.ip, registers.cs) = (ip, cs);
-        registers.sp = registers.sp.wrapping_add(4 + popped);
+        let at = registers.instruction();
+        let import = self.import_at(at).with_context(|| format!("{at} is no import"))?;
+        let (_, popped, service) = services::find(import).with_context(|| refusal(import))?;
+        let FarPtr { selector: cs, offset: ip } = return_place(memory, registers)?;
+        let after = Registers { cs, ip, sp: registers.sp.wrapping_add(4 + popped), ..*registers };
+        let mut request =
+            Request { system: self, memory, registers: after, arguments: after.stack_top() };
+        let result = service(&mut request);
+        let after = request.registers;
+        let result = result.with_context(|| catalog::display(&self.planted[&at]))?;
+        *registers = Registers { ax: result as u16, dx: (result >> 16) as u16, ..after };
         Ok(())
     }
 
@@ -107,14 +182,28 @@ impl System {
     pub fn interrupt(
         &mut self,
         vector: u8,
-        _: &mut Memory,
+        memory: &mut Memory,
         registers: &mut Registers,
     ) -> Result<()> {
-        match (vector, registers.ax.to_be_bytes()) {
-            (0x21, [0x4c, code]) => bail!("the program's exit, with code {code}"),
-            (_, [function, _]) => {
-                bail!("int {vector:#04x} with AH={function:#04x}, which is not emulated")
-            }
+        if vector != 0x21 {
+            bail!("int {vector:#04x} with AH={:#04x}, which is not emulated", registers.ax >> 8);
         }
+        let arguments = registers.stack_top();
+        let mut request = Request { system: self, memory, registers: *registers, arguments };
+        services::dos_interrupt(&mut request).map(|()| *registers = request.registers)
     }
+}
+
+fn return_place(memory: &Memory, registers: &Registers) -> Result<FarPtr> {
+    let top = registers.stack_top();
+    Ok(FarPtr::new(memory.word(top.plus(2))?, memory.word(top)?))
+}
+
+fn refusal(import: &Import) -> String {
+    let name = catalog::display(import);
+    let is_windows = catalog::functions().iter().any(|it| it.module == import.module);
+    let other_way = if is_windows { "" } else { ", or list its DLL in `start.libraries`" };
+    format!(
+        "the import {name} has no stub; say what it returns under [imports.\"{name}\"]{other_way}"
+    )
 }

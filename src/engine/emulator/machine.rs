@@ -132,6 +132,10 @@ impl Machine for UnicornMachine {
                 Halt::PortAccess(port) => format!("an access to I/O port {port:#x}"),
                 Halt::InvalidInstruction => "an invalid instruction".to_owned(),
             };
+            let words = match self.system.place_in_library(&self.cpu.shared().memory, registers) {
+                Some(place) => format!("{words}\n  {place}"),
+                None => words,
+            };
             return Ok(Stop::Fault(Fault::Other(words)));
         }
     }
@@ -156,6 +160,10 @@ impl Host for UnicornMachine {
 
     fn import_address(&mut self, import: &Import) -> Option<FarPtr> {
         self.system.import_address(import)
+    }
+
+    fn library_starts(&self) -> Vec<(String, Registers)> {
+        self.system.library_starts()
     }
 
     fn is_import(&self, at: FarPtr) -> bool {

@@ -147,6 +147,26 @@ impl Memory {
         Some(((FIRST_DYNAMIC + position) << 3 | 7) as u16)
     }
 
+    pub fn free_bytes(&self) -> usize {
+        let freed = self.mapping.freed.iter().enumerate().map(|(pages, list)| pages * list.len());
+        ARENA_BYTES - (self.mapping.next_page - freed.sum::<usize>()) * PAGE
+    }
+
+    pub fn is_code(&self, selector: u16) -> bool {
+        self.block(selector).is_some_and(|block| block.is_code)
+    }
+
+    /// A segment gets another size by being mapped anew, which its aliases would not follow.
+    pub fn ensure_resizable(&self, selector: u16) -> Result<()> {
+        let Some(block) = self.block(selector).filter(|it| it.is_aliased || it.is_code) else {
+            return Ok(());
+        };
+        let sharers = self.mapping.blocks.iter().flatten().filter(|it| it.start == block.start);
+        let is_plain = sharers.count() == 1 && !block.is_code;
+        ensure!(is_plain, "segment {selector:04x} cannot be resized: it is code or has an alias");
+        Ok(())
+    }
+
     pub fn size(&self, selector: u16) -> Option<u32> {
         self.block(selector).map(|block| block.size as u32)
     }

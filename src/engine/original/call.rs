@@ -1,6 +1,6 @@
 //! One call of an entry, from its arguments to its outcome.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::frame::Frame;
 use super::intercepts::Trap;
@@ -19,7 +19,7 @@ impl<H: Host> Original<H> {
         self.guest.host.begin_call();
         let locals = (&target.layout, &self.last.state);
         let frame = self.guest.enter(entry, &call.args, locals, &mut registers)?;
-        let error = self.run(entry, &frame, &mut registers)?;
+        let error = self.run(|this, now| this.is_exit(entry, &frame, now), &mut registers)?;
         self.ended = registers;
         self.last.outcome = match error {
             Some(error) => error,
@@ -32,17 +32,30 @@ impl<H: Host> Original<H> {
         Ok(())
     }
 
+    /// Runs a library's entry point on the program's stack, with the target's stubs in force.
+    pub(super) fn start_library(&mut self, start: Registers) -> Result<()> {
+        let back = self.guest.host.return_address();
+        let mut registers =
+            Registers { ss: self.rest.ss, sp: self.rest.sp.wrapping_sub(4), ..start };
+        self.guest.host.write(registers.stack_top(), &back.to_bits().to_le_bytes())?;
+        self.guest.host.begin_call();
+        if let Some(error) = self.run(|_, now| now.instruction() == back, &mut registers)? {
+            bail!("it ended with {error}");
+        }
+        ensure!(registers.ax != 0, "its entry point reported a failure");
+        Ok(())
+    }
+
     /// Runs to the entry's exit, or to the error that takes its place.
     fn run(
         &mut self,
-        entry: &Entry,
-        frame: &Frame,
+        is_exit: impl Fn(&Self, &Registers) -> bool,
         registers: &mut Registers,
     ) -> Result<Option<Outcome>> {
         // The machine passes a trap on its first instruction, so it is looked at here.
         let mut has_run = false;
         loop {
-            if has_run && self.is_exit(entry, frame, registers) {
+            if has_run && is_exit(self, registers) {
                 return Ok(None);
             }
             match self.intercepts.at(registers.instruction()) {

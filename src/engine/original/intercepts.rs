@@ -36,7 +36,13 @@ impl Intercepts {
             let at = match &intercept.callee {
                 Callee::Function { at, .. } => guest.pointer_to(*at),
                 Callee::Import(import) => {
-                    (guest.host.import_address(import)).with_context(|| {
+                    let at = guest.host.import_address(import);
+                    // A stub that only a library calls is there to get it through a cold load.
+                    let is_own = || target.program.file.imports().contains(import);
+                    if at.is_none() && intercept.event.is_none() && !is_own() {
+                        continue;
+                    }
+                    at.with_context(|| {
                         format!("{} has no address for {import}", guest.host.name())
                     })?
                 }

@@ -34,6 +34,11 @@ pub trait Host: Machine {
     /// Whether `at` is an import's first instruction, with the caller's address on the stack.
     fn is_import(&self, at: FarPtr) -> bool;
 
+    /// The libraries that are yet to start, in order, with their entry points' registers.
+    fn library_starts(&self) -> Vec<(String, Registers)> {
+        Vec::new()
+    }
+
     /// Keeps at least the segments with these selectors, for [`restore`](Self::restore).
     fn checkpoint(&mut self, selectors: &[u16]) -> Result<()>;
 
@@ -96,6 +101,9 @@ impl<H: Host> Original<H> {
             last: Step { state, ..Step::default() },
             spoiled: false,
         };
+        for (name, registers) in original.guest.host.library_starts() {
+            original.start_library(registers).with_context(|| format!("the start of {name}"))?;
+        }
         for call in calls {
             let text = || format!("the start call `{}`", target.call_text(call));
             original.call(call).with_context(text)?;

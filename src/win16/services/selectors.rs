@@ -1,0 +1,55 @@
+//! Aliases of segments, and the tests of what a pointer reaches.
+
+use anyhow::Result;
+
+use super::{Request, Service, global_heap};
+
+pub(super) const KERNEL: &[Service] = &[
+    // AllocCStoDSAlias, AllocDStoCSAlias and AllocSelector
+    (170, 2, |it| allocate(it, Some(false))),
+    (171, 2, |it| allocate(it, Some(true))),
+    (175, 2, |it| allocate(it, None)),
+    (176, 2, free),
+    // PrestoChangoSelector
+    (177, 4, |it| {
+        let (old, new) = (it.word()?, it.word()?);
+        it.memory.alias(new, old, !it.memory.is_code(old)).map(|()| new.into())
+    }),
+    // GetSelectorLimit
+    (188, 2, |it| it.word().map(|selector| it.memory.size(selector).map_or(0, |size| size - 1))),
+    // IsBadReadPtr, IsBadWritePtr and IsBadCodePtr
+    (334, 6, |it| is_bad(it, false)),
+    (335, 6, |it| is_bad(it, true)),
+    (336, 4, |it| {
+        let at = it.pointer()?;
+        Ok((!it.memory.is_code(at.selector) || it.memory.bytes(at, 1).is_err()).into())
+    }),
+];
+
+/// An alias is of the same kind as its original, unless `is_code` says otherwise.
+fn allocate(request: &mut Request, is_code: Option<bool>) -> Result<u32> {
+    let old = request.word()?;
+    let memory = &mut *request.memory;
+    let Some(new) = memory.free_selectors(1) else { return Ok(0) };
+    match (old, is_code) {
+        (0, None) => memory.map(new, 1, false)?,
+        _ => memory.alias(new, old, is_code.unwrap_or(memory.is_code(old)))?,
+    }
+    Ok(new.into())
+}
+
+fn free(request: &mut Request) -> Result<u32> {
+    let selector = request.word()?;
+    if request.memory.size(selector).is_none() {
+        return Ok(selector.into());
+    }
+    global_heap::release(request, selector | 3)?;
+    request.memory.unmap(selector);
+    Ok(0)
+}
+
+fn is_bad(request: &mut Request, writes: bool) -> Result<u32> {
+    let (at, length) = (request.pointer()?, request.word()?);
+    let is_outside = request.memory.bytes(at, length.into()).is_err();
+    Ok((is_outside || (writes && request.memory.is_code(at.selector))).into())
+}
