@@ -3,6 +3,10 @@
 mod calls;
 mod catalog;
 mod fields;
+#[path = "../support/import_bench.rs"]
+mod import_bench;
+#[path = "../support/import_checks.rs"]
+mod import_checks;
 mod lab;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
@@ -13,3 +17,5 @@ mod routines;
 mod runtime;
 mod stops;
 mod stubs;
+mod system;
+mod system_libraries;

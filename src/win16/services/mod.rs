@@ -69,3 +69,24 @@ pub(super) struct Ledger {
     thunks: BTreeSet<u16>,
     x87_control: Option<u16>,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::target::Convention;
+    use crate::win16::catalog;
+
+    #[test]
+    fn each_service_removes_what_the_catalog_says() {
+        for (module, table) in TABLES {
+            for &(ordinal, popped, _) in *table {
+                let import = Import { module: (*module).into(), id: ImportId::Ordinal(ordinal) };
+                let known = catalog::find(&import).expect("it is in the catalog");
+                let pascal = known.prototype.iter().find(|it| it.convention == Convention::Pascal);
+                if let Some(prototype) = pascal {
+                    assert_eq!(usize::from(popped), prototype.stack_size(), "{}", known.name);
+                }
+            }
+        }
+    }
+}
