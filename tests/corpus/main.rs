@@ -12,6 +12,7 @@ mod ne_writer;
 mod routines;
 mod runtime;
 mod symbols;
+mod system;
 
 use std::path::{Path, PathBuf};
 
@@ -20,8 +21,14 @@ use libtest_mimic::{Arguments, Trial};
 const CORPUS_VARIABLE: &str = "NE_CORPUS";
 
 fn main() {
-    let trials =
-        [call::trials(), info::trials(), ne::trials(), runtime::trials(), symbols::trials()];
+    let trials = [
+        call::trials(),
+        info::trials(),
+        ne::trials(),
+        runtime::trials(),
+        symbols::trials(),
+        system::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
 

@@ -27,8 +27,12 @@ fn handle(request: &mut Request) -> Result<u32> {
     let is_named = |it: &str| name.eq_ignore_ascii_case(it.as_bytes());
     let found =
         modules.iter().find(|it| is_named(&it.file.module_name) || is_named(&it.as_data.name));
-    let module = found
-        .with_context(|| format!("`{}` is not listed in `start.libraries`", text.escape_ascii()))?;
+    let module = found.with_context(|| {
+        format!(
+            "`{}` is not in `start.libraries`; list it, or stub this import",
+            text.escape_ascii()
+        )
+    })?;
     ensure!(module.instance != 0, "the snapshot does not say where {} is", module.as_data.name);
     Ok(module.instance.into())
 }
