@@ -1,19 +1,19 @@
 //! `parity16 call`
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::output::{print, tell};
+use super::program::{self, Format};
 use crate::engine::emulator::Emulator;
 use crate::engine::{Before, Engine, Register, Request};
 use crate::report::call::CallReport;
 use crate::target::{
-    Call, Convention, Entry, Output, Parameter, Place, Program, Signature, Target, Type, Value,
-    parse_field,
+    Call, Convention, Entry, Output, Parameter, Place, Signature, Target, Type, Value, parse_field,
 };
+use crate::win16::runtime;
 
 /// Run one function or fragment in the emulator, with no target file
 #[derive(clap::Args)]
@@ -23,8 +23,8 @@ use crate::target::{
   parity16 call GAME.EXE Upcase --arg 'var string[20]=hello'
   parity16 call GAME.EXE 1000:0120 --until 1000:0158 --set i16@bp-2=5 --get i16@bp-4")]
 pub(super) struct Args {
-    /// The program
-    exe: PathBuf,
+    #[command(flatten)]
+    program: program::Options,
     /// The first instruction
     address: String,
     /// An argument, in source order: `u16=52`, `far=0`, `var i16[2]=1,2` or `u16@cx=5`
@@ -57,20 +57,17 @@ pub(super) struct Args {
     /// It is a nested Pascal procedure; `bp` in a field is its parent's
     #[arg(long)]
     nested: bool,
-    /// A linker's MAP or a Ghidra symbol CSV
-    #[arg(long, value_name = "FILE")]
-    symbols: Vec<PathBuf>,
-    /// Take the start state, stubs, structs and symbols from this target
-    #[arg(long, value_name = "FILE")]
-    target: Option<PathBuf>,
     /// How to print what came out
-    #[arg(long, value_parser = ["json", "text"], default_value = "json")]
-    format: String,
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let mut target = self.open_target()?;
+        let mut target = self.program.open_target()?;
+        if target.error_handlers.is_empty() {
+            runtime::find(&target.program)?.apply_to(&mut target);
+        }
         let field = |text: &str| {
             parse_field(text, &target.structs, &target.program).with_context(|| format!("`{text}`"))
         };
@@ -94,19 +91,11 @@ impl Args {
         target.entries.push(entry);
         let report = run(&Arc::new(target), &sets, &gets)?;
         report.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
-        print(&if self.format == "json" { report.json() } else { report.text(&self.gets) })?;
+        print(&match self.format {
+            Format::Json => report.json(),
+            Format::Text => report.text(&self.gets),
+        })?;
         Ok(ExitCode::SUCCESS)
-    }
-
-    fn open_target(&self) -> Result<Target> {
-        let program = Program::open(&self.exe, &self.symbols)?;
-        let Some(path) = &self.target else { return Ok(Target::bare(program)) };
-        let mut target = Target::open(path)?;
-        let (name, exe) = (path.display(), self.exe.display());
-        ensure!(target.program.sha256 == program.sha256, "{name} does not describe {exe}");
-        let Program { symbols, file, .. } = &mut target.program;
-        self.symbols.iter().try_for_each(|path| symbols.load(path, file))?;
-        Ok(target)
     }
 
     fn entry(&self, target: &Target) -> Result<Entry> {

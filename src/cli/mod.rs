@@ -5,6 +5,7 @@ mod diff;
 mod disasm;
 mod engines;
 mod info;
+mod init;
 mod output;
 mod pinball_port;
 mod ports;
@@ -31,6 +32,7 @@ enum Command {
     Info(info::Args),
     Disasm(disasm::Args),
     Call(call::Args),
+    Init(init::Args),
 }
 
 impl Command {
@@ -43,6 +45,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
             Self::Call(args) => args.run(),
+            Self::Init(args) => args.run(),
         }
     }
 }

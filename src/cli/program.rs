@@ -1,4 +1,4 @@
-//! The options that name a program and its symbols, for the commands that only read it.
+//! The options that name a program and its symbols, for the commands that need no target.
 
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,16 @@ impl Options {
             }
         }
         Ok(program)
+    }
+
+    /// The target that was asked for, or else a bare one. Code never runs under an unnamed target.
+    pub fn open_target(&self) -> Result<Target> {
+        let program = self.open()?;
+        let named = if self.target.is_some() { self.target_of(&program)? } else { None };
+        Ok(match named {
+            Some(target) => Target { program, ..target },
+            None => Target::bare(program),
+        })
     }
 
     fn target_of(&self, program: &Program) -> Result<Option<Target>> {

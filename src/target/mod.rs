@@ -17,6 +17,7 @@ mod schema;
 mod signature;
 mod source;
 mod spelling;
+mod template;
 mod types;
 mod value;
 
@@ -30,6 +31,7 @@ pub use program::Program;
 pub use scalar::Scalar;
 pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
 pub use spelling::{parse_integer, split_unquoted, suggestion};
+pub use template::Template;
 pub use types::{Struct, Structs, Type};
 pub use value::{Pointer, Value};
 

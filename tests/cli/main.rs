@@ -6,6 +6,7 @@ mod ne_writer;
 mod call;
 mod diff;
 mod look;
+mod init;
 mod malformed;
 mod port;
 mod project;

@@ -1,0 +1,96 @@
+//! `parity16 init`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::output::tell;
+use crate::engine::emulator::Emulator;
+use crate::target::{Program, Target, Template};
+use crate::trace::write_atomically;
+use crate::win16::runtime;
+
+/// Write a commented target for a program, with what can be found filled in
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  parity16 init GAME.EXE --symbols ghidra.csv")]
+pub(super) struct Args {
+    /// A 16-bit Windows program or library
+    exe: PathBuf,
+    /// A linker's MAP file, or a Ghidra symbol CSV [default: the MAP beside EXE, if it fits]
+    #[arg(long, value_name = "FILE")]
+    symbols: Vec<PathBuf>,
+    /// The file to write, which must not exist yet
+    #[arg(
+        short,
+        long,
+        visible_alias = "target",
+        value_name = "FILE",
+        default_value = "parity.toml"
+    )]
+    output: PathBuf,
+}
+
+impl Args {
+    pub fn run(mut self) -> Result<ExitCode> {
+        let name = self.output.display().to_string();
+        ensure!(!self.output.exists(), "{name} exists already; move it, or choose another with -o");
+        let mut program = Program::open(&self.exe, &self.symbols)?;
+        let stem = self.exe.file_stem().unwrap_or_default().to_string_lossy();
+        if let Some(map) = self.beside(&format!("{stem}.map")).filter(|_| self.symbols.is_empty()) {
+            match program.symbols.load(&map, &program.file) {
+                Ok(()) => self.symbols.push(map),
+                Err(error) => tell(&format!("warning: the MAP is left out: {error:#}")),
+            }
+        }
+        let modules = program.file.modules.iter();
+        let libraries: Vec<_> =
+            modules.filter_map(|it| self.beside(&format!("{it}.dll"))).collect();
+        let paths =
+            |paths: &[PathBuf]| paths.iter().map(|it| self.relative(it)).collect::<Result<_>>();
+        let mut template = Template {
+            program: &program,
+            runtime: &runtime::find(&program)?,
+            file: self.relative(&self.exe)?,
+            symbols: paths(&self.symbols)?,
+            libraries: paths(&libraries)?,
+        };
+        if let Err(error) = self.try_out(&template) {
+            if std::mem::take(&mut template.libraries).is_empty() {
+                return Err(error);
+            }
+            self.try_out(&template)?;
+            tell(&format!("warning: the DLLs beside it are left out: {error:#}"));
+        }
+        write_atomically(&self.output, |file| Ok(write!(file, "{template}")?))?;
+        tell(&format!("Wrote {name}. Add your fields and entries to it, then `parity16 record`."));
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn try_out(&self, template: &Template) -> Result<()> {
+        Emulator::new(&Arc::new(Target::parse(&template.to_string(), &self.output)?)).map(drop)
+    }
+
+    /// The file of this name, in any letter case, in the program's folder.
+    fn beside(&self, name: &str) -> Option<PathBuf> {
+        let mut files = folder_of(&self.exe).read_dir().ok()?.flatten();
+        files.find(|file| file.file_name().eq_ignore_ascii_case(name)).map(|file| file.path())
+    }
+
+    fn relative(&self, path: &Path) -> Result<String> {
+        let folder = fs_err::canonicalize(folder_of(&self.output))?;
+        // The file itself may be a link, whose name is the one to keep.
+        let path =
+            fs_err::canonicalize(folder_of(path))?.join(path.file_name().unwrap_or_default());
+        let relative = pathdiff::diff_paths(&path, folder).unwrap_or(path);
+        let text =
+            relative.to_str().with_context(|| format!("{} is not UTF-8", relative.display()))?;
+        Ok(text.to_owned())
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
