@@ -5,8 +5,8 @@ mod ne_writer;
 
 mod call;
 mod diff;
-mod look;
 mod init;
+mod look;
 mod malformed;
 mod port;
 mod project;

@@ -2,14 +2,20 @@
 
 use parity16::engine::Engine;
 use parity16::engine::emulator::BlindSpotCheck;
+use parity16::ne::RelocationKind::FarPointer;
 
 use crate::lab::{Lab, code};
+use crate::ne_writer::{NeWriter, import};
 
 const ENTRY: &str = "entries.f.at = 'seg1:0'";
 
 fn blind_spots(hex: &str, declarations: &str) -> Vec<String> {
+    blind_spots_of(code(hex), declarations)
+}
+
+fn blind_spots_of(program: NeWriter, declarations: &str) -> Vec<String> {
     let Lab { target, engine, start, last } =
-        Lab::new(code(hex), &format!("{ENTRY}\n{declarations}"));
+        Lab::new(program, &format!("{ENTRY}\n{declarations}"));
     let engine = BlindSpotCheck::new(&target, engine).unwrap();
     let mut lab = Lab { target, engine, start, last };
     assert_eq!([lab.case(&[], "f"), lab.then("f")], ["", ""]);
@@ -82,4 +88,13 @@ fn an_inexact_x87_instruction_gives_a_warning_when_it_runs() {
         matches!(&warnings[..], [only] if only.contains("`fsin` ran at 1000:0006")),
         "{warnings:?}"
     );
+}
+
+#[test]
+fn a_write_by_an_import_belongs_to_its_call() {
+    // lstrcpy(ds:0x20, ds:0x30)
+    let program =
+        code("1e 6a20 1e 6a30 9affff0000 cb").relocate(FarPointer, import("KERNEL", 88), &[7]);
+    let warnings = blind_spots_of(program, "");
+    assert!(matches!(&warnings[..], [only] if only.contains("at 1000:0006: call")), "{warnings:?}");
 }

@@ -136,7 +136,7 @@ impl BlindSpotCheck {
                 continue;
             };
             let past = at.offset.saturating_add((end - first) as u16);
-            let new = || Spot { offsets: u16::MAX..0, place: String::new() };
+            let new = || Spot { offsets: at.offset..past, place: String::new() };
             let spot = self.found.entry((by, at.selector)).or_insert_with(new);
             if at.offset <= spot.offsets.start {
                 spot.place = guest.describe(at);
