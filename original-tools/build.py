@@ -22,7 +22,7 @@ TARGET = ROOT / "parity.toml"
 
 # The first pattern that matches a file's name in game/ decides its segment.
 GAME_SEGMENTS = {
-    "PHYSICS": ["substep.c", "scan.c", "response.c", "vector.c"],
+    "PHYSICS": ["substep.c", "scan.c", "contact.c", "magnets.c", "response.c", "vector.c"],
     "TABLE": ["table.c", "pen.c", "layout_*"],
     "GAME": ["*"],
 }

@@ -14,6 +14,11 @@ void far_write(u32 to, void *from, u16 size);
 
 void play_sound(u16 id);
 
+/* What F1 and F12 ask of the shell. */
+extern u8 help_is_shown;
+void show_help(void);
+void toggle_sound(void);
+
 enum {
     COLOUR_BLACK,
     COLOUR_WHITE,

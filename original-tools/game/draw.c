@@ -56,17 +56,13 @@ void game_draw(void)
 {
     Record *record;
     Ball *ball;
-    Session session;
 
-    for (record = &records[1]; record <= &records[RECORD_COUNT]; record++) {
+    for (record = &records[1]; record < &records[FIRST_BALL_RECORD]; record++) {
         if (record->active)
             draw_record(record);
     }
-    for (ball = balls; ball < &balls[SLOT_COUNT]; ball++) {
-        if (ball->in_play)
-            draw_disc(ball->x / MILLI, ball->y / MILLI, BALL_RADIUS, COLOUR_WHITE);
-    }
-    session_load(&session);
+    for (ball = balls; ball < &balls[game.ball_count]; ball++)
+        draw_disc(ball->x / MILLI, ball->y / MILLI, BALL_RADIUS, COLOUR_WHITE);
     draw_text(PANEL_LEFT, 30, "parity16 reference pinball", COLOUR_WHITE);
-    draw_score(session.score);
+    draw_score(PLAYER->score);
 }

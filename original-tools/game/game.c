@@ -1,56 +1,79 @@
-/* Start-up and the timer callback. The program takes no keys, so it launches each ball itself. */
+/* Start-up and the timer callback. */
 #include "game.h"
-#include "physics.h"
+#include "rules.h"
 
-#define SUBSTEPS_PER_CALLBACK 6
-#define LAUNCH_SPREAD 200
+#define DEFAULT_SPEED 3
+#define FEWEST_SUBSTEPS 3
+#define CALLBACKS_PER_PHASE 12
+
+static Real spin_kept = { { 0x0080, 0x0000, 0x4000 } }; /* 0.75 */
 
 void game_initialize(void)
 {
     table_initialize();
-    state_initialize();
+    mechanisms_allocate();
+    game.speed = DEFAULT_SPEED;
+    game.player_count = 1;
+    start_attract();
 }
 
-static void run_slot(i16 slot)
+/* T1 to T3 */
+static void move_balls(void)
 {
-    i16 count;
+    i16 ball_count = game.ball_count;
+    i16 slot, count;
 
-    for (count = 0; count < SUBSTEPS_PER_CALLBACK; count++) {
-        if (substep(slot) != STEP_MOVED)
-            return;
+    for (slot = 1; slot <= ball_count; slot++) {
+        for (count = 0; count < FEWEST_SUBSTEPS + game.speed; count++) {
+            if (substep(slot) != STEP_MOVED)
+                break;
+        }
     }
 }
 
 static void run_countdowns(void)
 {
-    Record *record;
+    register Record *record;
 
     for (record = &records[1]; record <= &records[RECORD_COUNT]; record++) {
         if (record->countdown)
             record->countdown--;
     }
+    if (game.tilt_meter > 0)
+        game.tilt_meter--;
+    rest_claw();
 }
 
-static void launch_from_shooter_stop(void)
+static void run_rotation(void)
 {
-    Session session;
+    i16 clock = (mechanism(ROTATION_CLOCK) + 1) % CALLBACKS_PER_PHASE;
+    Ball *ball;
 
-    session_load(&session);
-    if (session.last_hit != SHOOTER_STOP)
+    set_mechanism(ROTATION_CLOCK, clock);
+    if (clock != 0)
         return;
-    session.last_hit = 0;
-    session_store(&session);
-    balls[0].vy = (i32)random_below(LAUNCH_SPREAD) - SPEED_LIMIT;
+    rotate_targets();
+    /* Otherwise spin could grow until it held a ball on a slope. */
+    for (ball = balls; ball < &balls[game.ball_count]; ball++)
+        real_mul(&ball->spin, &ball->spin, &spin_kept);
 }
 
 void game_timer(void)
 {
-    i16 slot;
+    i16 ball_is_active = 0;
 
-    for (slot = 1; slot <= SLOT_COUNT; slot++)
-        run_slot(slot);
-    run_countdowns();
-    launch_from_shooter_stop();
-    if (!balls[0].in_play)
-        serve_ball(&balls[0]);
+    if (game.mode == MODE_ATTRACT) {
+        attract_tick();
+    } else if (mechanism(WHEEL_PANEL_FRAME)) {
+        advance_panel();
+    } else {
+        move_balls();
+        ball_is_active = game.ball_count > 0 && !waiting_ball();
+    }
+    /* T4 */
+    if (ball_is_active) {
+        run_rotation();
+        run_countdowns();
+    }
+    move_flippers(ball_is_active);
 }

@@ -98,7 +98,7 @@ static void lay_out_triggers(Pen *pen)
         round_at(pen, 87 + n, KIND_TRIGGER, 170 + 30 * n, 48, 7);
     round_at(pen, 126, KIND_TRIGGER, 22, 160, 7);
     round_at(pen, 127, KIND_TRIGGER, 294, 50, 7);
-    round_at(pen, 128, KIND_TRIGGER, 283, 160, 7);
+    round_at(pen, 128, KIND_TRIGGER, 284, 113, 7);
     round_at(pen, 141, KIND_TRIGGER, 15, 318, 7);
     round_at(pen, 142, KIND_TRIGGER, 46, 318, 7);
     round_at(pen, 143, KIND_TRIGGER, 264, 318, 7);
@@ -140,6 +140,5 @@ void lay_out_features(Pen *pen)
     for (id = 174; id <= 175; id++) {
         round_at(pen, id, KIND_BALL, 0, 0, OTHER_BALL_RADIUS);
         records[id].layers = LAYER_UPPER | LAYER_LOWER;
-        records[id].active = 0;
     }
 }

@@ -11,12 +11,13 @@ typedef struct {
     i16 normal_percent, tangent_percent, kick, threshold;
 } Material;
 
-/* Spin never decays, and enough of it holds a ball on a slope. So friction is low, except where
- * the measured transitions fix it. */
+/* Enough spin holds a ball on a slope. So friction is low, except where
+ * the measured transitions fix it. A hit ends a ball's substeps, so a guide has a slight kick:
+ * a ball skips along it, and does not crawl. */
 static Material materials[MATERIAL_COUNT] = {
     { 0, 0, 0, 0 },       /* none */
     { 50, 1, 0, 0 },      /* wall */
-    { 30, 1, 0, 0 },      /* guide */
+    { 30, 1, 45, 0 },     /* guide */
     { 60, 2, 0, 0 },      /* rubber */
     { 20, 1, 0, 0 },      /* felt */
     { 50, 2, 0, 0 },      /* plastic */

@@ -1,5 +1,7 @@
-/* How a surface changes a ball's velocity and spin: P10 to P12. */
+/* How a surface changes a ball's velocity and spin: P10 to P13. */
 #include "physics.h"
+
+#define BALL_GIVE 1000L
 
 static Real spin_grip = { { 0xCD7F, 0xCCCC, 0x4CCC } }; /* 0.4 */
 static Real spin_gain = { { 0x717B, 0x0A3D, 0x23D7 } }; /* 0.02 */
@@ -68,27 +70,38 @@ static void add_spin(Ball *ball, Record *record, i32 tv)
     real_add(&ball->spin, &ball->spin, &gain);
 }
 
-i16 respond(Ball *ball, Collision *collision, i16 tilted)
+/* P13. Returns the normal velocity that the mover responds with. */
+static i32 push_other_ball(Surface *surface, Ball *other, i32 nv)
 {
-    Record *record = collision->record;
+    if (other->capture_age > 0)
+        return nv;
+    other->vx += rounded_difference(surface, 0, nv);
+    other->vy += rounded_sum(surface, nv, 0);
+    return nv - BALL_GIVE;
+}
+
+void respond(Motion *motion, Response *response)
+{
+    Ball *ball = motion->ball;
+    Record *record = motion->candidate;
     Surface surface;
     i32 tv, nv, tangential, normal;
-    i16 kicked;
 
-    real_from_long(&surface.dx, collision->dx);
-    real_from_long(&surface.dy, collision->dy);
-    vector_length(&surface.length, collision->dx, collision->dy);
+    real_from_long(&surface.dx, motion->dx);
+    real_from_long(&surface.dy, motion->dy);
+    vector_length(&surface.length, motion->dx, motion->dy);
     tv = rounded_sum(&surface, ball->vx, ball->vy);
     nv = rounded_difference(&surface, ball->vy, ball->vx);
+    if (record->kind == KIND_BALL)
+        nv = push_other_ball(&surface, &balls[record - &records[FIRST_BALL_RECORD]], nv);
 
     tangential = tangential_impulse(ball, record, tv, nv);
     normal = normal_impulse(record, nv);
-    kicked = record->kick != 0 && nv > (i32)record->threshold && !tilted;
-    if (kicked)
+    response->kicked = record->kick != 0 && nv > (i32)record->threshold && !game.tilted;
+    if (response->kicked)
         normal -= (i32)record->kick;
 
     add_spin(ball, record, tv);
-    ball->vx += rounded_difference(&surface, tangential, normal);
-    ball->vy += rounded_sum(&surface, normal, tangential);
-    return kicked;
+    response->vx = ball->vx + rounded_difference(&surface, tangential, normal);
+    response->vy = ball->vy + rounded_sum(&surface, normal, tangential);
 }

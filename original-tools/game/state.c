@@ -1,42 +1,26 @@
-/* The balls and the heap object. */
+/* The variables, and the object on the heap. */
 #include "state.h"
 #include "../platform.h"
 
-#define SERVE_X 330000L
-#define SERVE_Y 429000L
-#define FIRST_BUMPER_VALUE 1000
-
+Game game;
 Ball balls[SLOT_COUNT];
-static u32 session_pointer;
+Player players[MAX_PLAYERS];
+static u32 mechanisms;
 
-void session_load(Session *session)
+void mechanisms_allocate(void)
 {
-    far_read(session, session_pointer, sizeof(Session));
+    mechanisms = far_alloc(2 * MECHANISM_COUNT);
 }
 
-void session_store(Session *session)
+i16 mechanism(i16 word)
 {
-    far_write(session_pointer, session, sizeof(Session));
+    i16 value;
+
+    far_read(&value, mechanisms + (u32)(2 * word), 2);
+    return value;
 }
 
-/* Puts a ball at rest just above the shooter stop. */
-void serve_ball(Ball *ball)
+void set_mechanism(i16 word, i16 value)
 {
-    ball->x = SERVE_X;
-    ball->y = SERVE_Y;
-    ball->vx = 0;
-    ball->vy = 0;
-    real_from_long(&ball->spin, 0);
-    ball->in_play = 1;
-}
-
-void state_initialize(void)
-{
-    Session session;
-
-    session_pointer = far_alloc(sizeof(Session));
-    session_load(&session);
-    session.bumper_value = FIRST_BUMPER_VALUE;
-    session_store(&session);
-    serve_ball(&balls[0]);
+    far_write(mechanisms + (u32)(2 * word), &value, 2);
 }

@@ -1,4 +1,4 @@
-/* What changes during play, apart from the records. */
+/* What changes during play, apart from the records. Rule ids such as S4 are those of docs/rules.md. */
 #ifndef STATE_H
 #define STATE_H
 
@@ -6,31 +6,65 @@
 
 #define MILLI 1000L
 #define SLOT_COUNT 2
+#define MAX_PLAYERS 4
 
 /* Positions are millipixels, velocities millipixels a substep; y grows downward. */
 typedef struct {
     i32 x, y;
     i32 vx, vy;
     Real spin;
-    u8 in_play;
-    u8 padding;
+    i16 capture_age; /* above 0 in a hole; below 0 while no hole may take it */
+    u16 waiting;     /* in the launcher */
 } Ball;
 
-/* This lives on the global heap: work on a copy, between session_load and session_store. */
+/* The bits of lit_items. */
+#define FIRST_LETTER 0
+#define LETTER_COUNT 8
+#define FIRST_LANE_LAMP 8
+#define LANE_LAMP_COUNT 3
+#define FIRST_BUMPER_LAMP 11
+#define BUMPER_LAMP_COUNT 5
+#define SPECIAL_LAMP 20
+
 typedef struct {
     i32 score;
-    i32 bumper_value;
+    i32 secondary_score;
+    u32 lit_items;
+    i16 multiplier;
+    i16 markers; /* the balls left, with the one in play */
+    i16 thresholds_passed;
+    i16 bumper_value;
+    u16 diamond_banks;
+    i16 effect;
+} Player;
+
+/* Players can join until the first ball is launched. */
+enum { MODE_ATTRACT, MODE_JOINING, MODE_PLAYING };
+
+typedef struct {
+    i16 mode;
+    i16 speed;
+    i16 ball_count;
+    i16 player_count;
+    i16 current_player;
     u16 last_hit;
+    i16 launcher_charge;
+    i16 tilt_meter;
     u8 tilted;
-    u8 padding;
-} Session;
+    u8 double_scoring;
+} Game;
 
-/* Slot n is balls[n - 1]. */
+extern Game game;
 extern Ball balls[SLOT_COUNT];
+extern Player players[MAX_PLAYERS];
 
-void state_initialize(void);
-void serve_ball(Ball *ball);
-void session_load(Session *session);
-void session_store(Session *session);
+#define PLAYER (&players[game.current_player])
+
+/* S6: the words of an object on the global heap. */
+enum { WHEEL_PANEL_FRAME, ROTATION_PHASE, ROTATION_CLOCK, CLAW_REST, MECHANISM_COUNT };
+
+void mechanisms_allocate(void);
+i16 mechanism(i16 word);
+void set_mechanism(i16 word, i16 value);
 
 #endif

@@ -1,8 +1,9 @@
 /* The integrator: gravity, prediction, scan, response, publication. */
-#include "physics.h"
 #include "rules.h"
 
 #define GRAVITY 15L
+/* A ball that leaves the shooter stop more slowly than this has come to rest. */
+#define RESTING_SPEED 100L
 
 static i16 too_fast(Ball *ball)
 {
@@ -28,7 +29,7 @@ static i32 limited(i32 component, Real *speed)
 /* P1 */
 static void predict(Motion *motion)
 {
-    Ball *ball = &motion->ball;
+    Ball *ball = motion->ball;
     Real speed;
 
     ball->vy += GRAVITY;
@@ -49,50 +50,71 @@ static i16 leaves_table(Motion *motion)
     return motion->next_y <= 0 || motion->next_y > TABLE_HEIGHT * MILLI;
 }
 
-static i16 resolve(Ball *ball, Collision *collision, i16 slot)
+/* H8 */
+static void settle_on_shooter_stop(Motion *motion)
 {
-    Session session;
-    i16 kicked;
+    if (motion->slot == 2)
+        lose_ball(motion->slot);
+    else
+        serve_ball(motion->ball);
+}
 
-    session_load(&session);
-    kicked = respond(ball, collision, session.tilted);
+static i16 resolve(Motion *motion)
+{
+    Ball *ball = motion->ball;
+    Record *record = motion->candidate;
+    Response response;
+
+    respond(motion, &response);
+    /* T6 */
+    if (motion->slot == 1)
+        game.last_hit = record - records;
+    /* M3: a respawned ball goes on with the response of the one that drained. */
+    if ((record->flags & FLAG_DRAIN) && !lose_ball(motion->slot))
+        return STEP_DRAINED;
+    ball->vx = response.vx;
+    ball->vy = response.vy;
     ball->x += ball->vx;
     ball->y += ball->vy;
-    if (slot == 1)
-        session.last_hit = collision->record - records;
-    reward_hit(&session, collision->record, kicked);
-    session_store(&session);
-    if (!(collision->record->flags & FLAG_DRAIN))
-        return STEP_HIT;
-    ball->in_play = 0;
-    return STEP_DRAINED;
+    if (record->flags & FLAG_DRAIN)
+        return STEP_DRAINED;
+    reward_hit(record, response.kicked);
+    if ((record->flags & FLAG_SHOOTER_STOP) && ball->vy > -RESTING_SPEED)
+        settle_on_shooter_stop(motion);
+    return STEP_HIT;
 }
 
 i16 substep(i16 slot)
 {
-    Ball *ball;
+    Ball *ball = ball_in_slot(slot);
     Motion motion;
-    Collision collision;
     i16 outcome = STEP_MOVED;
 
-    if (slot < 1 || slot > SLOT_COUNT)
+    if (!ball || ball->waiting)
         return STEP_NO_BALL;
-    ball = &balls[slot - 1];
-    if (!ball->in_play)
-        return STEP_NO_BALL;
-
-    motion.ball = *ball;
+    motion.ball = ball;
+    motion.slot = slot;
+    motion.hole = 0;
+    motion.candidate = 0;
     predict(&motion);
     if (leaves_table(&motion)) {
-        ball->in_play = 0;
+        lose_ball(slot);
         return STEP_LEFT_TABLE;
     }
-    if (scan_records(&motion, &collision)) {
-        outcome = resolve(&motion.ball, &collision, slot);
+    scan_records(&motion);
+    if (ball->capture_age < 0)
+        ball->capture_age++;
+    else if (!motion.hole)
+        ball->capture_age = 0;
+
+    if (motion.candidate) {
+        outcome = resolve(&motion);
     } else {
-        motion.ball.x = motion.next_x;
-        motion.ball.y = motion.next_y;
+        ball->x = motion.next_x;
+        ball->y = motion.next_y;
     }
-    *ball = motion.ball;
-    return outcome;
+    if (!motion.hole)
+        return outcome;
+    finish_hold(&motion);
+    return STEP_CAPTURED;
 }

@@ -11,3 +11,15 @@ void table_initialize(void)
     lay_out_flipper_area(&pen);
     lay_out_features(&pen);
 }
+
+void table_reset(void)
+{
+    Record *record;
+
+    for (record = &records[1]; record <= &records[RECORD_COUNT]; record++) {
+        if (!(record->flags & (FLAG_LEFT_FLIPPER | FLAG_RIGHT_FLIPPER)))
+            record->active = record->kind != KIND_MAGNET;
+        record->contact = 0;
+        record->countdown = 0;
+    }
+}

@@ -30,7 +30,27 @@ enum { KIND_NONE, KIND_LINE, KIND_CIRCLE, KIND_HOLE, KIND_TRIGGER, KIND_MAGNET, 
 #define FLAG_LETTER 0x2000
 #define FLAG_THIN 0x4000
 
+#define LEFT_MAGNET 6
 #define SHOOTER_STOP 7
+#define LEFT_PIVOT 60
+#define RIGHT_PIVOT 79
+#define FIRST_TOP_LANE 87
+#define BUMPER_BANK 90
+#define BUMPER_BANK_LINES 15
+#define CLAW_HOLE 108
+#define DIAMOND_BANK 109
+#define DIAMOND_BANK_LINES 12
+#define FIRST_LOCK 129
+#define LOCK_COUNT 5
+#define FIRST_ROTATING_TARGET 135
+#define SPECIAL_HOLE 148
+#define RIGHT_MAGNET 153
+#define MIDDLE_MAGNET 154
+#define FIRST_LETTER_TRIGGER 166
+#define FIRST_BALL_RECORD 174
+
+/* T3: any other contact word but 0 is the slot number of the owner. */
+#define CONTACT_FILLED 99
 
 typedef struct {
     i16 left, top, right, bottom;
@@ -54,5 +74,7 @@ typedef struct {
 extern Record records[RECORD_COUNT + 1];
 
 void table_initialize(void);
+/* Puts all that changes in a game back, apart from the flippers. */
+void table_reset(void);
 
 #endif

@@ -34,6 +34,8 @@ typedef struct {
 #define GMEM_ZEROINIT 0x0040
 #define WM_DESTROY 0x0002
 #define WM_PAINT 0x000F
+#define WM_KEYDOWN 0x0100
+#define WM_KEYUP 0x0101
 #define WM_TIMER 0x0113
 #define WS_CAPTION 0x00C00000L
 #define WS_SYSMENU 0x00080000L

@@ -59,6 +59,12 @@ i32 handle_message(Handle window, u16 message, u16 word, u32 parameter)
         game_timer();
         api_InvalidateRect(window, 0, 0);
         return 0;
+    case WM_KEYDOWN:
+        key_down((u16)(parameter >> 16));
+        return 0;
+    case WM_KEYUP:
+        key_up((u16)(parameter >> 16));
+        return 0;
     case WM_PAINT:
         canvas_paint(api_BeginPaint(window, &paint));
         api_EndPaint(window, &paint);
