@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::ports;
 use crate::engine::Engine;
 use crate::engine::emulator::{BlindSpotCheck, Emulator};
+use crate::engine::port::ProcessPort;
 use crate::engine::wine::{LaunchOptions, WineEngine};
 use crate::target::{State, Target};
 
@@ -26,6 +28,17 @@ pub(super) struct Options {
     /// The file that describes the program
     #[arg(long, value_name = "FILE", default_value = "parity.toml")]
     target: PathBuf,
+    /// A shell command that runs your port, which speaks the line protocol on stdin and stdout
+    #[arg(long, value_name = "COMMAND")]
+    port: Option<String>,
+    /// How long that command may take to start, and to answer one call
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "port")]
+    port_timeout: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    duration.filter(|it| !it.is_zero()).context("expected a number of seconds above 0")
 }
 
 pub(super) struct Engines {
@@ -39,11 +52,14 @@ impl Options {
     }
 
     pub fn has_port(&self, target: &Target) -> bool {
-        target.port.is_some()
+        self.port.is_some() || target.port.is_some()
     }
 
     fn port(&self, target: &Arc<Target>) -> Result<Box<dyn Engine>> {
-        let name = target.port.as_deref().context("it names no port");
+        if let Some(command) = &self.port {
+            return Ok(Box::new(ProcessPort::start(target, command, self.port_timeout)?));
+        }
+        let name = target.port.as_deref().context("it names no port, and --port is not given");
         name.and_then(|name| ports::built_in(name, target))
             .with_context(|| target.path.display().to_string())
     }
@@ -55,6 +71,8 @@ impl Options {
         kinds: &[Kind],
         blind_spots: bool,
     ) -> Result<Engines> {
+        let is_unused = self.port.is_some() && !kinds.contains(&Kind::Port);
+        ensure!(!is_unused, "--port is given, but `port` is not among the engines of --on");
         let emulator = Emulator::new(target).with_context(|| target.path.display().to_string())?;
         let start = emulator.start_state().clone();
         let mut engines: Vec<Box<dyn Engine>> = Vec::new();

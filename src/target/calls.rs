@@ -57,7 +57,7 @@ impl Target {
         events.into_iter().map(|event| self.parse_event(event)).collect()
     }
 
-    fn parse_event(&self, text: &str) -> Result<Event> {
+    pub fn parse_event(&self, text: &str) -> Result<Event> {
         let words = split_unquoted(text, char::is_whitespace);
         let (name, words) = words.split_first().context("no event is named")?;
         let (name, intercept) = self.event_named(name)?;

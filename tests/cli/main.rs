@@ -9,6 +9,7 @@ mod init;
 mod look;
 mod malformed;
 mod port;
+mod process;
 mod project;
 mod record;
 mod replay;

@@ -11,6 +11,7 @@ mod ne_writer;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+mod shuffle;
 mod symbols;
 mod system;
 
@@ -26,6 +27,7 @@ fn main() {
         info::trials(),
         ne::trials(),
         runtime::trials(),
+        shuffle::trials(),
         symbols::trials(),
         system::trials(),
     ];

@@ -12,6 +12,7 @@ mod lab;
 mod ne_writer;
 mod observers;
 mod port;
+mod process;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;

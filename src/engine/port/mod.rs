@@ -1,12 +1,14 @@
-//! The rewrite, as a Rust value in this process.
+//! The rewrite, as a Rust value in this process or as a program of its own.
 
 mod fields;
 mod in_process;
+mod process;
 
 use std::fmt;
 
 pub use fields::{FieldValue, Fields};
 pub use in_process::InProcess;
+pub use process::ProcessPort;
 
 use crate::target::Value;
 

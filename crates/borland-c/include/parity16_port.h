@@ -1,0 +1,221 @@
+/* The port's side of parity16's line protocol (docs/protocol.md), for C99 and C++.
+ * Include it in one file. It needs no library. examples/tiny/port.c shows its use.
+ *
+ * Name each field with P16_SIGNED, P16_UNSIGNED or P16_BYTES, then return p16_serve(reset, call).
+ * It takes integers, and the bytes of a real48, bytes[n] or (on a little-endian machine) a float.
+ * It does not take strings, pointers or array arguments. A value that does not fit ends the port
+ * with a message. Names that end in _ are private.
+ */
+#ifndef PARITY16_PORT_H
+#define PARITY16_PORT_H
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The name is a printf format: P16_SIGNED(balls[i].x, "balls[%d].x", i). */
+#define P16_SIGNED(variable, ...) p16_field_('i', &(variable), sizeof(variable), __VA_ARGS__)
+#define P16_UNSIGNED(variable, ...) p16_field_('u', &(variable), sizeof(variable), __VA_ARGS__)
+#define P16_BYTES(variable, ...) p16_field_('x', &(variable), sizeof(variable), __VA_ARGS__)
+
+/* What `call` returns, besides the number of a runtime error. An error of borland.h fits too. */
+enum { P16_RETURNED = 0, P16_DIVIDE_FAULT = -1, P16_UNKNOWN_ENTRY = -100 };
+
+enum { P16_LINE_ = 1 << 20, P16_WORDS_ = 256, P16_NAME_ = 256 };
+
+typedef struct {
+    char kind, name[P16_NAME_];
+    void *at;
+    size_t size, offset; /* The offset is into `given` and `before`. */
+} p16_row_;
+
+static struct {
+    p16_row_ *rows;
+    size_t row_count, bytes, word_count, result_length;
+    char *given, *before; /* All fields as last set, and as they were in front of the call. */
+    char line[P16_LINE_], result[P16_LINE_], *words[P16_WORDS_];
+} p16_;
+
+static inline void p16_require_(int holds, const char *subject, const char *problem) {
+    if (holds) return;
+    fprintf(stderr, "parity16_port.h: %s: %s\n", subject, problem);
+    exit(EXIT_FAILURE);
+}
+
+static inline void p16_field_(char kind, void *at, size_t size, const char *name, ...) {
+    p16_.rows = (p16_row_ *)realloc(p16_.rows, (p16_.row_count + 1) * sizeof(p16_row_));
+    p16_require_(p16_.rows != NULL, name, "out of memory");
+    p16_row_ *row = &p16_.rows[p16_.row_count++];
+    va_list args;
+    va_start(args, name);
+    p16_require_(vsnprintf(row->name, P16_NAME_, name, args) < P16_NAME_, name, "too long");
+    va_end(args);
+    p16_require_(kind == 'x' || size == 1 || size == 2 || size == 4 || size == 8, row->name,
+                 "not an integer variable");
+    row->kind = kind;
+    row->at = at;
+    row->size = size;
+    row->offset = p16_.bytes;
+    p16_.bytes += size;
+}
+
+static inline long long p16_integer_(const char *word, const char *subject) {
+    char *end;
+    long long value = strtoll(word, &end, 10);
+    p16_require_(end != word && !*end, subject, "not an integer in the target");
+    return value;
+}
+
+static inline void p16_bytes_(const char *word, void *at, size_t size, const char *subject) {
+    p16_require_(!strncmp(word, "0x", 2) && strlen(word) == 2 + 2 * size, subject,
+                 "of another size or type in the target");
+    for (size_t i = 0; i < size; i++) {
+        char digits[3] = {word[2 + 2 * i], word[3 + 2 * i], 0};
+        ((unsigned char *)at)[i] = (unsigned char)strtoul(digits, NULL, 16);
+    }
+}
+
+static inline const char *p16_word_(size_t index) {
+    p16_require_(index < p16_.word_count, p16_.words[0], "no such argument");
+    return p16_.words[index];
+}
+
+/* The call's arguments, counted from 0. */
+static inline long long p16_arg(size_t index) {
+    return p16_integer_(p16_word_(2 + index), "an argument");
+}
+
+static inline void p16_arg_bytes(size_t index, void *at, size_t size) {
+    p16_bytes_(p16_word_(2 + index), at, size, "an argument");
+}
+
+static inline void p16_append_(const char *format, long long value) {
+    size_t room = P16_LINE_ - p16_.result_length;
+    size_t length = (size_t)snprintf(p16_.result + p16_.result_length, room, format, value);
+    p16_require_(length < room, "the result", "too long");
+    p16_.result_length += length;
+}
+
+/* Add the result, and after it the new value of each var parameter. */
+static inline void p16_result(long long value) { p16_append_(" %lld", value); }
+
+static inline void p16_result_bytes(const void *at, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        p16_append_(i ? "%02llx" : " 0x%02llx", ((const unsigned char *)at)[i]);
+}
+
+/* Adds a compared call, as printf would write it: p16_event("beep %d", pitch). */
+static inline void p16_event(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    fputs("event ", stdout);
+    vprintf(format, args);
+    putchar('\n');
+    va_end(args);
+}
+
+typedef union {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    int64_t i64;
+} p16_number_;
+
+static inline long long p16_get_(const p16_row_ *row) {
+    p16_number_ n;
+    memcpy(&n, row->at, row->size);
+    if (row->size == 8) return n.i64;
+    long long value = row->size == 1 ? n.u8 : row->size == 2 ? n.u16 : n.u32;
+    long long span = 1LL << 8 * row->size;
+    return row->kind == 'i' && value >= span / 2 ? value - span : value;
+}
+
+static inline void p16_set_(void) {
+    size_t number = (size_t)p16_integer_(p16_word_(1), "set");
+    p16_require_(number < p16_.row_count, "set", "no such field");
+    const p16_row_ *row = &p16_.rows[number];
+    if (row->kind == 'x') {
+        p16_bytes_(p16_word_(2), row->at, row->size, row->name);
+    } else {
+        long long value = p16_integer_(p16_word_(2), row->name);
+        p16_number_ n;
+        n.i64 = value;
+        if (row->size == 1) n.u8 = (uint8_t)value;
+        if (row->size == 2) n.u16 = (uint16_t)value;
+        if (row->size == 4) n.u32 = (uint32_t)value;
+        memcpy(row->at, &n, row->size);
+        p16_require_(p16_get_(row) == value, row->name, "the value does not fit the variable");
+    }
+    memcpy(p16_.given + row->offset, row->at, row->size);
+}
+
+static inline void p16_print_changes_(void) {
+    for (size_t number = 0; number < p16_.row_count; number++) {
+        const p16_row_ *row = &p16_.rows[number];
+        if (!memcmp(p16_.before + row->offset, row->at, row->size)) continue;
+        if (row->kind != 'x') {
+            printf("set %zu %lld\n", number, p16_get_(row));
+            continue;
+        }
+        printf("set %zu 0x", number);
+        for (size_t i = 0; i < row->size; i++) printf("%02x", ((unsigned char *)row->at)[i]);
+        putchar('\n');
+    }
+}
+
+static inline void p16_call_(int (*call)(const char *entry)) {
+    for (size_t i = 0; i < p16_.row_count; i++)
+        memcpy(p16_.before + p16_.rows[i].offset, p16_.rows[i].at, p16_.rows[i].size);
+    p16_.result[p16_.result_length = 0] = 0;
+    int outcome = call(p16_word_(1));
+    if (outcome == P16_RETURNED) {
+        p16_print_changes_();
+        printf("done%s\n", p16_.result);
+    } else if (outcome > 0) {
+        printf("done E%d\n", outcome);
+    } else if (outcome == P16_DIVIDE_FAULT) {
+        puts("done EDIVIDE");
+    } else if (outcome == P16_UNKNOWN_ENTRY) {
+        printf("fail there is no entry %s\n", p16_word_(1));
+    } else {
+        printf("fail error %d\n", outcome);
+    }
+}
+
+/* Answers until the input ends, and gives the exit status. `reset` starts a case: it forgets all
+ * that is no field, and may be NULL. `call` runs the entry of that name. */
+static inline int p16_serve(void (*reset)(void), int (*call)(const char *entry)) {
+    p16_.given = (char *)calloc(2, p16_.bytes + 1);
+    p16_require_(p16_.given != NULL, "the fields", "out of memory");
+    p16_.before = p16_.given + p16_.bytes;
+    while (fgets(p16_.line, P16_LINE_, stdin)) {
+        p16_require_(strchr(p16_.line, '\n') != NULL, "a line", "too long, or cut off");
+        p16_.word_count = 0;
+        for (char *word = strtok(p16_.line, " \r\n"); word; word = strtok(NULL, " \r\n")) {
+            p16_require_(p16_.word_count < P16_WORDS_, "a line", "too many words");
+            p16_.words[p16_.word_count++] = word;
+        }
+        const char *verb = p16_.word_count ? p16_.words[0] : "";
+        if (!strcmp(verb, "set")) {
+            p16_set_();
+        } else if (!strcmp(verb, "call")) {
+            p16_call_(call);
+        } else if (!strcmp(verb, "restore")) {
+            for (size_t i = 0; i < p16_.row_count; i++)
+                memcpy(p16_.rows[i].at, p16_.given + p16_.rows[i].offset, p16_.rows[i].size);
+        } else if (!strcmp(verb, "reset")) {
+            if (reset) reset();
+        } else if (!strcmp(verb, "parity16")) {
+            puts("parity16 1 restore");
+        } else if (!strcmp(verb, "begin")) {
+            for (size_t i = 0; i < p16_.row_count; i++) printf("has %s\n", p16_.rows[i].name);
+            puts("ready");
+        }
+        fflush(stdout);
+    }
+    return EXIT_SUCCESS;
+}
+
+#endif

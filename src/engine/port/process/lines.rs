@@ -1,0 +1,111 @@
+//! The spelling of the protocol's lines, which docs/protocol.md fixes.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::child::{Child, printable};
+use crate::target::{Call, Target, Type, Value};
+
+const SHOWN_CHARACTERS: usize = 300;
+
+/// Hands the first word and the rest of each line to `take`, until that gives a value.
+pub(super) fn read_until<T>(
+    child: &mut Child,
+    mut take: impl FnMut(&str, &str) -> Result<Option<T>>,
+) -> Result<T> {
+    child.start_clock();
+    loop {
+        let line = child.line()?;
+        let taken =
+            str::from_utf8(line).context("it is not UTF-8").and_then(|line| {
+                match first_word(line) {
+                    ("", _) => Ok(None),
+                    (word, rest) => take(word, rest),
+                }
+            });
+        let explain = |error| {
+            let (line, cause) = (String::from_utf8_lossy(line), format!("{error:#}"));
+            anyhow!("the port printed `{}`: {}", shortened(line.trim()), shortened(&cause))
+        };
+        if let Some(done) = taken.map_err(explain)? {
+            return Ok(done);
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((end, _)) => printable(&text[..end]) + "...",
+        None => printable(text),
+    }
+}
+
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim_ascii();
+    let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    (&text[..end], text[end..].trim_ascii_start())
+}
+
+pub(super) fn unexpected(word: &str, rest: &str, expected: &str) -> anyhow::Error {
+    match word {
+        "fail" if rest.is_empty() => anyhow!("it cannot answer, and gives no cause"),
+        "fail" => anyhow!("it cannot answer"),
+        _ => anyhow!("expected {expected}; any other output belongs on stderr"),
+    }
+}
+
+pub(super) fn write_declarations(out: &mut Vec<u8>, target: &Target) -> io::Result<()> {
+    for field in target.layout.fields() {
+        writeln!(out, "field {} {}", field.name, field.scalar)?;
+    }
+    for entry in &target.entries {
+        let args = types(entry.signature.open_parameters().map(|it| &it.kind));
+        let results = types(entry.signature.result_types());
+        writeln!(out, "entry {}{args} ->{results}", entry.name)?;
+    }
+    for intercept in &target.intercepts {
+        if let Some(name) = &intercept.event {
+            let args = types(intercept.signature.compared_parameters().map(|it| &it.kind));
+            writeln!(out, "event {name}{args}")?;
+        }
+    }
+    writeln!(out, "begin")
+}
+
+fn types<'a>(kinds: impl Iterator<Item = &'a Type>) -> String {
+    kinds.map(|kind| format!(" {kind}")).collect()
+}
+
+pub(super) fn write_set(out: &mut Vec<u8>, number: usize, value: &Value) -> io::Result<()> {
+    write!(out, "set {number} ")?;
+    write_value(out, value)?;
+    writeln!(out)
+}
+
+pub(super) fn write_call(out: &mut Vec<u8>, target: &Target, call: &Call) -> io::Result<()> {
+    write!(out, "call {}", target.entries[call.entry].name)?;
+    for arg in &call.args {
+        out.push(b' ');
+        write_value(out, arg)?;
+    }
+    writeln!(out)
+}
+
+/// One of the spellings that a trace allows: the one that needs no decimal fractions and that
+/// survives being split at spaces and commas.
+fn write_value(out: &mut Vec<u8>, value: &Value) -> io::Result<()> {
+    match value {
+        Value::Real48(real) => write!(out, "0x{}", hex::encode(real.to_bytes())),
+        Value::F32(float) => write!(out, "0x{}", hex::encode(float.to_le_bytes())),
+        Value::F64(float) => write!(out, "0x{}", hex::encode(float.to_le_bytes())),
+        Value::Text(_) => {
+            write!(out, "{}", value.to_string().replace(' ', r"\x20").replace(',', r"\x2c"))
+        }
+        Value::List(items) => items.iter().enumerate().try_for_each(|(index, item)| {
+            out.extend((index > 0).then_some(b','));
+            write_value(out, item)
+        }),
+        Value::Int(_) | Value::Bytes(_) | Value::Pointer(_) => write!(out, "{value}"),
+    }
+}

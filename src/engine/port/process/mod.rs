@@ -1,0 +1,126 @@
+//! The rewrite as a program of its own, behind the line protocol of docs/protocol.md.
+//!
+//! A port that has failed is ended, and started again for the next case.
+
+mod child;
+mod lines;
+mod session;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use self::child::Child;
+use self::session::Session;
+use crate::engine::{Before, Engine, Request, Sink, Step};
+use crate::target::Target;
+
+const MAX_AHEAD: usize = 256;
+const MAX_UNSENT_BYTES: usize = 64 << 10;
+
+pub struct ProcessPort {
+    target: Arc<Target>,
+    command: String,
+    time_limit: Duration,
+    session: Option<Session>,
+    /// How many calls may be unanswered. It is the number of answers used since the last `Break`,
+    /// so a port that breaks off every case does not mostly run calls that are thrown away.
+    ahead: usize,
+    last: Step,
+}
+
+impl ProcessPort {
+    /// Runs `command` with `/bin/sh`. The port gets `time_limit` for each answer.
+    pub fn start(target: &Arc<Target>, command: &str, time_limit: Duration) -> Result<Self> {
+        let mut port = Self {
+            target: Arc::clone(target),
+            command: command.to_owned(),
+            time_limit,
+            session: None,
+            ahead: MAX_AHEAD,
+            last: Step { state: target.layout.zeroed(), ..Step::default() },
+        };
+        port.session = Some(port.open()?);
+        Ok(port)
+    }
+
+    fn open(&self) -> Result<Session> {
+        Session::open(Child::spawn(&self.command, self.time_limit)?, &self.target)
+    }
+
+    /// A session with no call unanswered.
+    fn idle_session(&mut self, before: Before) -> Result<Session> {
+        if let Some(session) = self.session.take_if(|it| it.unanswered == 0) {
+            return Ok(session);
+        }
+        ensure!(matches!(before, Before::Reset(_)), "the port's case was broken off");
+        if let Some(mut session) = self.session.take() {
+            // Calls that were thrown away may have run on a state that the program never has,
+            // so a failure among them is not held against the port.
+            match session.catch_up() {
+                Ok(()) => return Ok(session),
+                Err(error) => drop(session.child.abandon(error)),
+            }
+        }
+        self.open()
+    }
+
+    /// Answers the first of `requests`, and sends ahead from the others. `is_first` is false if an
+    /// earlier call of this function has been given them too.
+    fn advance(&mut self, requests: &[Request], is_first: bool) -> Result<&Step> {
+        let mut session = match self.session.take_if(|_| !is_first) {
+            Some(session) => session,
+            None => self.idle_session(requests[0].before)?,
+        };
+        if let Err(error) = self.exchange(&mut session, requests) {
+            return Err(session.child.abandon(error));
+        }
+        self.session = Some(session);
+        self.ahead = MAX_AHEAD.min(self.ahead + 1);
+        Ok(&self.last)
+    }
+
+    fn exchange(&mut self, session: &mut Session, requests: &[Request]) -> Result<()> {
+        for &request in requests.iter().take(self.ahead).skip(session.unanswered) {
+            let is_idle = session.unanswered == 0;
+            if !is_idle && session.child.unsent.len() > MAX_UNSENT_BYTES {
+                break;
+            }
+            session.send(&self.target, request, is_idle.then_some(&self.last.state))?;
+        }
+        let state = &mut self.last.state;
+        match requests[0].before {
+            Before::Nothing => {}
+            Before::Reset(wanted) | Before::Inject(wanted) => state.clone_from(wanted),
+            Before::InjectSome(wanted, indexes) => {
+                for field in indexes.iter().map(|&index| &self.target.layout.fields()[index]) {
+                    state.bytes_of_mut(field).copy_from_slice(wanted.bytes_of(field));
+                }
+            }
+        }
+        session.receive(&self.target, requests[0].call.entry, &mut self.last)
+    }
+}
+
+impl Engine for ProcessPort {
+    fn name(&self) -> &str {
+        "port"
+    }
+
+    fn step(&mut self, request: Request) -> Result<&Step> {
+        self.advance(&[request], true)
+    }
+
+    fn steps(&mut self, requests: &[Request], sink: Sink) {
+        for index in 0..requests.len() {
+            let step = self.advance(&requests[index..], index == 0);
+            let failed = step.is_err();
+            if sink(index, step) == ControlFlow::Break(()) || failed {
+                self.ahead = 1;
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The conversation with one run of the port's command.
+
+use anyhow::{Context, Result, ensure};
+
+use super::child::Child;
+use super::lines::{self, first_word, read_until, unexpected};
+use crate::engine::{Before, Request, Step};
+use crate::target::{Layout, State, Target, suggestion};
+
+const VERSION: &str = "1";
+/// The capability, and the line, with which a port takes back the values that it was last given.
+const RESTORE: &str = "restore";
+const MAX_EVENTS: usize = 1_000_000;
+
+pub(super) struct Session {
+    pub child: Child,
+    /// Calls that were sent, and whose answers have not been read.
+    pub unanswered: usize,
+    /// The index in the layout of each field that the port has, by its number in `set` lines.
+    fields: Vec<usize>,
+    /// The reverse of `fields`.
+    numbers: Vec<Option<usize>>,
+    can_restore: bool,
+    /// What `restore` brings back. `None` until every field has been sent.
+    given: Option<State>,
+}
+
+impl Session {
+    pub fn open(child: Child, target: &Target) -> Result<Self> {
+        let mut session = Self {
+            child,
+            unanswered: 0,
+            fields: Vec::new(),
+            numbers: vec![None; target.layout.fields().len()],
+            can_restore: false,
+            given: None,
+        };
+        match session.greet().and_then(|()| session.declare(target)) {
+            Ok(()) => Ok(session),
+            Err(error) => Err(session.child.abandon(error.context("starting the port"))),
+        }
+    }
+
+    fn greet(&mut self) -> Result<()> {
+        self.child.unsent.extend(format!("parity16 {VERSION} {RESTORE}\n").bytes());
+        self.can_restore = read_until(&mut self.child, |word, rest| {
+            ensure!(word == "parity16", unexpected(word, rest, "`parity16 1`"));
+            let (version, capabilities) = first_word(rest);
+            ensure!(version == VERSION, "this parity16 speaks version {VERSION} of the protocol");
+            Ok(Some(capabilities.split_ascii_whitespace().any(|it| it == RESTORE)))
+        })?;
+        Ok(())
+    }
+
+    fn declare(&mut self, target: &Target) -> Result<()> {
+        lines::write_declarations(&mut self.child.unsent, target)?;
+        read_until(&mut self.child, |word, rest| match word {
+            "has" => {
+                let index = target.layout.find(rest).with_context(|| {
+                    let hint = suggestion(rest, target.layout.names());
+                    format!("the target has no such field{hint}")
+                })?;
+                let earlier = self.numbers[index].replace(self.fields.len());
+                ensure!(earlier.is_none(), "it has named that field before");
+                self.fields.push(index);
+                Ok(None)
+            }
+            "ready" if rest.is_empty() => Ok(Some(())),
+            _ => Err(unexpected(word, rest, "`has` or `ready`")),
+        })
+    }
+
+    /// `held` is the port's state, which is known only when every call has been answered.
+    pub fn send(&mut self, target: &Target, request: Request, held: Option<&State>) -> Result<()> {
+        let layout = &target.layout;
+        match request.before {
+            Before::Nothing => {}
+            Before::Reset(wanted) => {
+                self.child.unsent.extend(b"reset\n");
+                self.send_state(layout, wanted, None)?;
+            }
+            Before::Inject(wanted) => self.send_state(layout, wanted, held)?,
+            Before::InjectSome(wanted, indexes) => {
+                for &index in indexes {
+                    if let Some(number) = self.numbers[index] {
+                        self.send_field(layout, number, wanted)?;
+                    }
+                }
+            }
+        }
+        self.unanswered += 1;
+        Ok(lines::write_call(&mut self.child.unsent, target, request.call)?)
+    }
+
+    fn send_state(&mut self, layout: &Layout, wanted: &State, held: Option<&State>) -> Result<()> {
+        let restores = self.can_restore && self.given.is_some();
+        if restores {
+            self.child.unsent.extend(b"restore\n");
+        }
+        for number in 0..self.fields.len() {
+            let field = &layout.fields()[self.fields[number]];
+            let known = if restores { self.given.as_ref() } else { held };
+            if known.is_none_or(|known| known.bytes_of(field) != wanted.bytes_of(field)) {
+                self.send_field(layout, number, wanted)?;
+            }
+        }
+        self.given.get_or_insert_with(|| wanted.clone());
+        Ok(())
+    }
+
+    fn send_field(&mut self, layout: &Layout, number: usize, wanted: &State) -> Result<()> {
+        let field = &layout.fields()[self.fields[number]];
+        if let Some(given) = &mut self.given {
+            given.bytes_of_mut(field).copy_from_slice(wanted.bytes_of(field));
+        }
+        Ok(lines::write_set(&mut self.child.unsent, number, &wanted.get(field))?)
+    }
+
+    /// Reads the oldest answer into `step`, which holds the state in front of that call.
+    pub fn receive(&mut self, target: &Target, entry: usize, step: &mut Step) -> Result<()> {
+        self.unanswered -= 1;
+        step.events.clear();
+        step.outcome = read_until(&mut self.child, |word, rest| match word {
+            "set" => {
+                let (number, text) = first_word(rest);
+                let index = number.parse().ok().and_then(|it: usize| self.fields.get(it));
+                let field = &target.layout.fields()[*index.with_context(|| {
+                    let count = self.fields.len();
+                    format!("no field has that number; its {count} `has` lines count from 0")
+                })?];
+                ensure!(!text.is_empty(), "`{}` is given no value", field.name);
+                let value = field.scalar.parse(text, &target.program);
+                let stored = value.and_then(|value| step.state.set(field, &value));
+                stored.with_context(|| format!("field `{}`", field.name)).map(|()| None)
+            }
+            "event" => {
+                ensure!(step.events.len() < MAX_EVENTS, "over the limit of {MAX_EVENTS} events");
+                step.events.push(target.parse_event(rest)?);
+                Ok(None)
+            }
+            "done" => target.parse_outcome(entry, rest).map(Some),
+            _ => Err(unexpected(word, rest, "`set`, `event`, `done` or `fail`")),
+        })?;
+        Ok(())
+    }
+
+    /// Skips the answers that nobody waits for any more.
+    pub fn catch_up(&mut self) -> Result<()> {
+        for _ in 0..std::mem::take(&mut self.unanswered) {
+            read_until(&mut self.child, |word, rest| match word {
+                "set" | "event" => Ok(None),
+                "done" => Ok(Some(())),
+                _ => Err(unexpected(word, rest, "`set`, `event` or `done`")),
+            })?;
+        }
+        Ok(())
+    }
+}
