@@ -85,7 +85,8 @@ impl Info {
 
     fn write_imports(&self, f: &mut Formatter<'_>) -> fmt::Result {
         heading(f, "Imports", self.imports.len())?;
-        for module in &self.modules {
+        // A linker may list a module more than once.
+        for module in self.modules.iter().collect::<indexmap::IndexSet<_>>() {
             let imports = self.imports.iter().filter(|import| import.module == *module);
             let names = imports.map(|import| match (&import.name, import.ordinal) {
                 (Some(name), _) => name.clone(),

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::Program;
 use crate::report::escaped;
-use crate::win16::runtime::{Routine, Runtime};
+use crate::win16::runtime::{Operation, Routine, Runtime};
 use crate::win16::{System, catalog};
 
 /// Paths are relative to the target's folder.
@@ -62,7 +62,7 @@ impl Template<'_> {
             writeln!(f, "# No Borland Pascal runtime was found.")?;
         }
         if self.runtime.seed.is_some() {
-            writeln!(f, "seed = \"rand_seed\"")?;
+            writeln!(f, "seed = \"seed\"")?;
         }
         writeln!(
             f,
@@ -73,7 +73,7 @@ impl Template<'_> {
 # scores = \"i32[4]@dgroup:0100\"",
             self.runtime.toml()
         )?;
-        self.runtime.seed.map_or(Ok(()), |seed| writeln!(f, "rand_seed = \"u32@{seed}\""))
+        self.runtime.seed.map_or(Ok(()), |seed| writeln!(f, "seed = \"u32@{seed}\""))
     }
 
     fn write_entries(&self, f: &mut Formatter) -> fmt::Result {
@@ -85,6 +85,8 @@ impl Template<'_> {
 # update = {{ at = \"1000:0000\", args = [\"turn: i16\", \"self: far = 0\"], result = \"bool\" }}"
         )?;
         let mut routines: Vec<&Routine> = self.runtime.routines.iter().collect();
+        // A comparison leaves flags that no port could be asked to match.
+        routines.retain(|routine| routine.operation != Operation::Compare);
         routines.dedup_by_key(|routine| routine.operation);
         if !routines.is_empty() {
             writeln!(f, "# The runtime's routines. Delete those that your port need not offer.")?;

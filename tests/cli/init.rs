@@ -13,8 +13,7 @@ fn the_target_for_the_reference_program_records_and_replays_as_written() {
     }
     project.run("init game/it's.exe -o new.toml", 0);
     assert_has(&project.read("new.toml"), "game/IT'S.MAP");
-    project
-        .write("s.csv", "case,step,entry,rand_seed\na,0,,1\na,1,random_int 1000,\na,2,div 1 0,\n");
+    project.write("s.csv", "case,step,entry,seed\na,0,,1\na,1,random_int 1000,\na,2,div 1 0,\n");
     project.run("record s.csv --on emulator --target new.toml -o t.csv", 0);
     let trace = project.read("t.csv");
     assert_has(&trace, "random_int 1000,134775814,31,");

@@ -14,6 +14,7 @@ mod runtime;
 mod shuffle;
 mod symbols;
 mod system;
+mod walkthrough;
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,7 @@ fn main() {
         shuffle::trials(),
         symbols::trials(),
         system::trials(),
+        walkthrough::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
