@@ -11,8 +11,10 @@ mod ne_writer;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+mod shuffle;
 mod symbols;
 mod system;
+mod walkthrough;
 
 use std::path::{Path, PathBuf};
 
@@ -26,8 +28,10 @@ fn main() {
         info::trials(),
         ne::trials(),
         runtime::trials(),
+        shuffle::trials(),
         symbols::trials(),
         system::trials(),
+        walkthrough::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
