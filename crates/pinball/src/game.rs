@@ -1,63 +1,101 @@
 //! The whole state of a game.
 
-use borland::{Random, Real48};
+use borland::Random;
 
-use crate::{RecordId, Table, Vector};
+use crate::{
+    Attract, Balls, Claw, FlipperKey, Player, RecordId, RecordStates, Rotation, Tilt, WheelPanel,
+};
 
-/// Just above the shooter stop.
-const SERVE_POSITION: Vector = Vector::new(330_000, 429_000);
-const FIRST_BUMPER_VALUE: i32 = 1000;
+const DEFAULT_SPEED: i16 = 3;
 
-/// One ball slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ball {
-    /// Of its centre.
-    pub position: Vector,
-    /// Added to the position in each substep.
-    pub velocity: Vector,
-    /// Gained from glancing hits, and fed back into later ones.
-    pub spin: Real48,
-    /// Whether the slot holds a ball. An empty slot keeps its last values.
-    pub in_play: bool,
-}
-
-/// What belongs to the player whose turn it is.
+/// How far a game has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Player {
-    /// It wraps.
-    pub score: i32,
-    /// What a bumper pays when it kicks.
-    pub bumper_value: i32,
+pub enum Mode {
+    /// Between games.
+    Attract,
+    /// Players can join until the first ball is launched.
+    Joining,
+    /// From the first launch on.
+    Playing,
 }
 
-/// Everything that a substep reads or writes.
+/// Everything that a step reads or writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
-    /// Slot 1, then slot 2.
-    pub balls: [Ball; 2],
-    /// The records.
-    pub table: Table,
-    /// The current player.
-    pub player: Player,
+    /// How far the game has got.
+    pub mode: Mode,
+    /// The Speed setting. Each step of it is one more substep in a timer callback.
+    pub speed: i16,
+    /// The balls in play.
+    pub balls: Balls,
+    /// Those who take part come first.
+    pub players: [Player; Self::MAX_PLAYERS],
+    /// From 1 to [`MAX_PLAYERS`](Self::MAX_PLAYERS).
+    pub player_count: usize,
+    /// An index into `players`.
+    pub current_player: usize,
+    /// What changes about the table.
+    pub records: RecordStates,
     /// The record that slot 1 hit last, or id 0 before any hit.
     pub last_hit: RecordId,
-    /// Tilt suppresses kicks, sounds and scores.
-    pub tilted: bool,
-    /// Borland's generator.
+    /// How far the launcher is drawn back.
+    pub launcher_charge: i16,
+    /// Left, then right.
+    pub flipper_keys: [FlipperKey; 2],
+    /// What nudges have led to.
+    pub tilt: Tilt,
+    /// R9: it lasts until the turn ends.
+    pub double_scoring: bool,
+    /// What replaces a full wheel.
+    pub wheel_panel: WheelPanel,
+    /// Which rotating target is lit.
+    pub rotation: Rotation,
+    /// When the claw takes a ball again.
+    pub claw: Claw,
+    /// The lamp cycles between games.
+    pub attract: Attract,
+    /// Borland's generator. S3: it runs on from game to game.
     pub random: Random,
 }
 
 impl Game {
-    /// The state after start-up, with one ball in the launcher lane.
+    /// The most who can take turns.
+    pub const MAX_PLAYERS: usize = 4;
+
+    /// The state after start-up, in attract mode.
     pub fn new(seed: u32) -> Self {
-        let served = Ball { position: SERVE_POSITION, in_play: true, ..Ball::default() };
         Self {
-            balls: [served, Ball::default()],
-            table: Table::default(),
-            player: Player { score: 0, bumper_value: FIRST_BUMPER_VALUE },
+            mode: Mode::Attract,
+            speed: DEFAULT_SPEED,
+            balls: Balls::default(),
+            players: Default::default(),
+            player_count: 1,
+            current_player: 0,
+            records: RecordStates::default(),
             last_hit: RecordId(0),
-            tilted: false,
+            launcher_charge: 0,
+            flipper_keys: Default::default(),
+            tilt: Tilt::default(),
+            double_scoring: false,
+            wheel_panel: WheelPanel::default(),
+            rotation: Rotation::default(),
+            claw: Claw::default(),
+            attract: Attract::default(),
             random: Random::new(seed),
         }
+    }
+
+    /// The player whose turn it is.
+    pub fn player(&self) -> &Player {
+        &self.players[self.current_player]
+    }
+
+    /// The player whose turn it is.
+    pub fn player_mut(&mut self) -> &mut Player {
+        &mut self.players[self.current_player]
+    }
+
+    pub(crate) fn draw_below(&mut self, limit: u16) -> i32 {
+        self.random.below(limit).into()
     }
 }

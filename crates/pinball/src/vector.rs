@@ -2,7 +2,9 @@
 
 use std::ops::{Add, AddAssign, Sub};
 
-use borland::{Bp7, Calc, Real48};
+use borland::{Bp7, Calc, Real48, long};
+
+use crate::Result;
 
 pub(crate) const MILLIPIXELS_PER_PIXEL: i32 = 1000;
 
@@ -29,6 +31,11 @@ impl Pixels {
 
 pub(crate) fn millipixels(pixels: i16) -> i32 {
     i32::from(pixels) * MILLIPIXELS_PER_PIXEL
+}
+
+/// Pascal's `div`.
+pub(crate) fn quotient(dividend: i32, divisor: i32) -> Result<i32> {
+    long::div_rem(dividend, divisor).map(|(quotient, _)| quotient)
 }
 
 /// A position in millipixels, or a velocity in millipixels a substep. Its arithmetic wraps.

@@ -1,13 +1,19 @@
-//! The integrator. A substep works on a copy of the ball, so a runtime error changes nothing.
+//! The integrator: gravity, prediction, scan, response, publication.
 
+mod motion;
 mod response;
 mod scan;
 
-use borland::{Real48, RuntimeError};
+use borland::Real48;
 
+pub(crate) use motion::Motion;
+pub(crate) use scan::BROADPHASE_MARGIN;
+
+use crate::ball::Mover;
+use crate::rules::Loss;
 use crate::vector::millipixels;
-use crate::{Event, Flags, Game, RecordId, Table, Vector};
-use scan::Motion;
+use crate::{Event, Flags, Game, RecordId, Result, Slot, TABLE, Table, Vector};
+use motion::Collision;
 
 /// Added to the downward velocity in each substep.
 pub const GRAVITY: i32 = 15;
@@ -17,16 +23,18 @@ pub const SPEED_LIMIT: i32 = 3800;
 /// How a substep ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// The ball met nothing.
+    /// Nothing stopped the ball.
     Moved,
     /// It bounced off this record.
     Hit(RecordId),
-    /// It hit this drain line, and is out of play.
+    /// It hit this drain line.
     Drained(RecordId),
-    /// It was about to leave the table, and is out of play.
+    /// It was about to leave the table.
     LeftTable,
-    /// The slot is empty, or there is no such slot.
+    /// The slot has no ball, or its ball waits in the launcher.
     NoBall,
+    /// This hole holds it, or has just finished with it.
+    Captured(RecordId),
 }
 
 impl Outcome {
@@ -38,56 +46,83 @@ impl Outcome {
             Self::Drained(_) => 2,
             Self::LeftTable => 3,
             Self::NoBall => 4,
+            Self::Captured(_) => 5,
         }
     }
 
-    /// The record that the ball bounced off.
+    /// The record that stopped the ball.
     pub const fn record(self) -> Option<RecordId> {
         match self {
-            Self::Hit(id) | Self::Drained(id) => Some(id),
+            Self::Hit(id) | Self::Drained(id) | Self::Captured(id) => Some(id),
             Self::Moved | Self::LeftTable | Self::NoBall => None,
         }
     }
 }
 
 impl Game {
-    /// Moves the ball in slot 1 or 2 once, and appends what that causes to `events`.
-    pub fn substep(&mut self, slot: i16, events: &mut Vec<Event>) -> Result<Outcome, RuntimeError> {
-        let index = usize::try_from(slot).ok().and_then(|slot| slot.checked_sub(1));
-        let Some(index) = index.filter(|&i| self.balls.get(i).is_some_and(|ball| ball.in_play))
-        else {
+    /// Moves one ball once, and appends what that causes to `events`.
+    pub fn substep(&mut self, slot: Slot, events: &mut Vec<Event>) -> Result<Outcome> {
+        let Some(mover) = self.balls.mover(slot).filter(|it| !self.balls[it.index].waiting) else {
             return Ok(Outcome::NoBall);
         };
-
-        let mut ball = self.balls[index];
+        let ball = &mut self.balls[mover.index];
         ball.velocity = limited(ball.velocity + Vector::new(0, GRAVITY))?;
-        let motion = Motion::predict(&ball);
+        let mut motion = Motion::predict(mover, ball);
         if !is_on_table(motion.to) {
-            self.balls[index].in_play = false;
+            self.lose_ball(mover, events);
             return Ok(Outcome::LeftTable);
         }
-        let Some(collision) = motion.first_collision(&self.table)? else {
-            ball.position = motion.to;
-            self.balls[index] = ball;
-            return Ok(Outcome::Moved);
-        };
 
-        let id = collision.record;
-        let record = &self.table[id];
-        let kicked = ball.bounce(collision.surface, &record.material, self.tilted)?;
-        ball.position += ball.velocity;
-        ball.in_play = !record.flags.contains(Flags::DRAIN);
-        self.balls[index] = ball;
-        if slot == 1 {
-            self.last_hit = id;
+        self.scan(&mut motion, events)?;
+        let ball = &mut self.balls[mover.index];
+        if ball.is_escaping() {
+            ball.capture_age += 1;
+        } else if motion.hole.is_none() {
+            ball.capture_age = 0;
         }
-        self.reward_hit(id, kicked, events);
-        Ok(if ball.in_play { Outcome::Hit(id) } else { Outcome::Drained(id) })
+
+        let outcome = match motion.collision {
+            Some(collision) => self.resolve(mover, collision, events)?,
+            None => {
+                ball.position = motion.to;
+                Outcome::Moved
+            }
+        };
+        let Some(hole) = motion.hole else { return Ok(outcome) };
+        self.finish_hold(mover, hole, events);
+        Ok(Outcome::Captured(hole))
+    }
+
+    fn resolve(
+        &mut self,
+        mover: Mover,
+        hit: Collision,
+        events: &mut Vec<Event>,
+    ) -> Result<Outcome> {
+        let response = self.respond(mover, hit)?;
+        // T6
+        if mover.slot == Slot::FIRST {
+            self.last_hit = hit.record;
+        }
+        let flags = TABLE[hit.record].flags;
+        if flags.contains(Flags::DRAIN) {
+            // M3: a respawned ball goes on with the response of the one that drained.
+            if self.lose_ball(mover, events) == Loss::Respawned {
+                response.apply(&mut self.balls[mover.index]);
+            }
+            return Ok(Outcome::Drained(hit.record));
+        }
+        response.apply(&mut self.balls[mover.index]);
+        self.reward_hit(hit.record, response.kicked, events)?;
+        if flags.contains(Flags::SHOOTER_STOP) {
+            self.meet_shooter_stop(mover, events);
+        }
+        Ok(Outcome::Hit(hit.record))
     }
 }
 
 /// P1
-fn limited(velocity: Vector) -> Result<Vector, RuntimeError> {
+fn limited(velocity: Vector) -> Result<Vector> {
     let square = |component: i32| u64::from(component.unsigned_abs()).pow(2);
     if square(velocity.x) + square(velocity.y) <= square(SPEED_LIMIT) {
         return Ok(velocity);

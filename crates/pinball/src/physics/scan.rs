@@ -1,88 +1,47 @@
-//! Finds the record that a motion meets.
+//! P5: one pass over the records, in id order.
 
-use borland::{Real48, RuntimeError};
+use super::motion::{Collision, Motion};
+use crate::vector::millipixels;
+use crate::{Event, Game, Kind, Layers, RecordId, Result, TABLE, Table};
 
-use crate::vector::{MILLIPIXELS_PER_PIXEL, millipixels};
-use crate::{Ball, Bounds, Flags, Kind, Layers, Record, RecordId, Table, Vector};
+/// P4: how far outside a record's bounds a prediction may end, in millipixels.
+pub const BROADPHASE_MARGIN: i32 = 5000;
 
-const BROADPHASE_MARGIN: i32 = 5000;
-
-/// A response moves the ball unchecked, and in a corner that can put it behind the other wall.
-/// So a line still holds a ball that is this far behind it.
-const LINE_DEPTH: i32 = 5000;
-/// At a sharp outer corner that much would reach through the other side, and trap a ball.
-const THIN_LINE_DEPTH: i32 = 20;
-
-pub(super) struct Motion {
-    from: Vector,
-    pub to: Vector,
-    velocity: Vector,
-}
-
-pub(super) struct Collision {
-    pub record: RecordId,
-    /// The surface's direction. Its open side is on the left, as seen on screen.
-    pub surface: Vector,
-}
-
-impl Motion {
-    pub fn predict(ball: &Ball) -> Self {
-        Self { from: ball.position, to: ball.position + ball.velocity, velocity: ball.velocity }
-    }
-
-    /// P3 to P6: the first in id order, however near a later one is.
-    pub fn first_collision(&self, table: &Table) -> Result<Option<Collision>, RuntimeError> {
-        let upper = self.from.y < millipixels(Table::LAYER_BORDER);
-        let layer = if upper { Layers::UPPER } else { Layers::LOWER };
-        for (id, record) in table.iter() {
-            if !(self.ends_near(record.bounds) && record.active && record.layers.contains(layer)) {
+impl Game {
+    pub(super) fn scan(&mut self, motion: &mut Motion, events: &mut Vec<Event>) -> Result {
+        // P3
+        let is_upper = motion.from.y < millipixels(Table::LAYER_BORDER);
+        let layer = if is_upper { Layers::UPPER } else { Layers::LOWER };
+        for (id, record) in TABLE.around(motion.from) {
+            let is_near = record.bounds.covers(motion.to, BROADPHASE_MARGIN);
+            if !(is_near && self.records[id].active && record.layers.contains(layer)) {
                 continue;
             }
-            let surface = match record.kind {
-                Kind::LINE => self.meet_line(record),
-                Kind::CIRCLE => self.meet_circle(record)?,
-                _ => None,
-            };
-            if let Some(surface) = surface {
-                return Ok(Some(Collision { record: id, surface }));
+            match record.kind {
+                Kind::Line => motion.meet_line(id, record),
+                Kind::Circle => motion.meet_circle(id, record)?,
+                Kind::Hole => self.meet_hole(motion, id, events)?,
+                Kind::Trigger => self.meet_trigger(motion, id, events)?,
+                Kind::Magnet => self.meet_magnet(motion, id, events)?,
+                Kind::Ball => {}
             }
         }
-        Ok(None)
+        self.meet_other_balls(motion)
     }
 
-    fn ends_near(&self, bounds: Bounds) -> bool {
-        let widened = |low, high| {
-            millipixels(low) - BROADPHASE_MARGIN..=millipixels(high) + BROADPHASE_MARGIN
-        };
-        widened(bounds.left, bounds.right).contains(&self.to.x)
-            && widened(bounds.top, bounds.bottom).contains(&self.to.y)
-    }
-
-    /// Depths and distances along the line are multiplied by its length.
-    fn meet_line(&self, line: &Record) -> Option<Vector> {
-        let direction = line.extent.to_direction();
-        let offsets = [self.from, self.to].map(|point| point - line.origin.to_millipixels());
-
-        let [depth, next_depth] = offsets.map(|offset| offset.dot(direction.turned()));
-        let reach = if line.flags.contains(Flags::THIN) { THIN_LINE_DEPTH } else { LINE_DEPTH };
-        let sinks_in = next_depth > depth.max(0) && depth <= i32::from(line.size) * reach;
-
-        let along = offsets.map(|offset| offset.dot(direction));
-        let end = direction.dot(direction).wrapping_mul(MILLIPIXELS_PER_PIXEL);
-        let passes_by = along.iter().all(|&a| a < 0) || along.iter().all(|&a| a > end);
-
-        (sinks_in && !passes_by).then_some(direction)
-    }
-
-    /// The surface is the tangent nearest to the position before the move.
-    fn meet_circle(&self, circle: &Record) -> Result<Option<Vector>, RuntimeError> {
-        let centre = circle.origin.to_millipixels();
-        let tangent = (self.from - centre).turned();
-        if self.velocity.dot(tangent.turned()) <= 0 {
-            return Ok(None);
+    /// The last records stand for the balls, and their bounds go where those go.
+    fn meet_other_balls(&self, motion: &mut Motion) -> Result {
+        for (index, (other, id)) in self.balls.iter().zip(RecordId::BALLS).enumerate() {
+            let record = &TABLE[id];
+            let is_near = record.bounds.covers(motion.to - other.position, BROADPHASE_MARGIN);
+            if index != motion.mover.index
+                && is_near
+                && self.records[id].active
+                && let Some(surface) = motion.tangent_met(other.position, record.size)?
+            {
+                motion.collect(Collision { record: id, surface, other_ball: Some(index) });
+            }
         }
-        let radius = Real48::from(millipixels(circle.size));
-        let ends_inside = (self.to - centre).length_squared().compare(radius.sqr())?.is_lt();
-        Ok(ends_inside.then_some(tangent))
+        Ok(())
     }
 }

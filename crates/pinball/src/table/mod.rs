@@ -1,22 +1,30 @@
 //! The table: 175 records. Their geometry is what the ball's centre meets.
 
+mod grid;
+mod id;
 mod layout;
 mod record;
 mod shapes;
+mod state;
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
+use std::sync::LazyLock;
 
+pub use id::RecordId;
 pub use record::{Bounds, Flags, Kind, Layers, Material, Record};
+pub use state::{Contact, RecordState, RecordStates};
 
-/// A record's number, from 1 to [`Table::RECORD_COUNT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RecordId(pub u16);
+use crate::Vector;
+use grid::Grid;
 
-/// All the records. The default is the game's layout.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The game's table. What changes about it in play is in [`Game::records`](crate::Game::records).
+pub static TABLE: LazyLock<Table> = LazyLock::new(Table::lay_out);
+
+/// All the records.
+#[derive(Debug)]
 pub struct Table {
-    /// Indexed by id. Element 0 takes no part in play.
-    pub records: [Record; Self::RECORD_COUNT as usize + 1],
+    records: Vec<Record>,
+    grid: Grid,
 }
 
 impl Table {
@@ -29,17 +37,21 @@ impl Table {
     /// The first row of pixels in the lower layer.
     pub const LAYER_BORDER: i16 = 230;
 
+    fn lay_out() -> Self {
+        let mut draft = shapes::Draft::default();
+        layout::lay_out(&mut draft);
+        let records = draft.finish();
+        Self { grid: Grid::new(&records), records }
+    }
+
     /// The records in id order.
     pub fn iter(&self) -> impl Iterator<Item = (RecordId, &Record)> {
-        (1..=Self::RECORD_COUNT).map(RecordId).zip(&self.records[1..])
+        (1..).map(RecordId).zip(&self.records)
     }
-}
 
-impl Default for Table {
-    fn default() -> Self {
-        let mut table = Self { records: [Record::default(); _] };
-        layout::lay_out(&mut table);
-        table
+    /// In id order, at least the fixed records whose broadphase one move from `position` can pass.
+    pub(crate) fn around(&self, position: Vector) -> impl Iterator<Item = (RecordId, &Record)> {
+        self.grid.cell(position).iter().map(|&id| (id, &self[id]))
     }
 }
 
@@ -47,12 +59,6 @@ impl Index<RecordId> for Table {
     type Output = Record;
 
     fn index(&self, id: RecordId) -> &Record {
-        &self.records[usize::from(id.0)]
-    }
-}
-
-impl IndexMut<RecordId> for Table {
-    fn index_mut(&mut self, id: RecordId) -> &mut Record {
-        &mut self.records[usize::from(id.0)]
+        &self.records[usize::from(id.0) - 1]
     }
 }

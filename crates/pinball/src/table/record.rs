@@ -1,28 +1,27 @@
-//! One record. Its codes are open sets, because an injected state may hold any value.
+//! What never changes about a record.
 
 use std::ops::BitOr;
 
 use borland::Real48;
 
-use crate::Pixels;
+use crate::vector::millipixels;
+use crate::{Pixels, Vector};
 
-/// What shape a record has and how a ball meets it. The scan passes over all but lines and circles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Kind(pub u8);
-
-impl Kind {
+/// What shape a record has, and how a ball meets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
     /// Solid from its left, as seen on screen by someone who walks along it.
-    pub const LINE: Self = Self(1);
+    Line,
     /// Solid from outside.
-    pub const CIRCLE: Self = Self(2);
+    Circle,
     /// A round capture hole.
-    pub const HOLE: Self = Self(3);
+    Hole,
     /// A round area that a ball rolls over.
-    pub const TRIGGER: Self = Self(4);
+    Trigger,
     /// A magnetic rectangle.
-    pub const MAGNET: Self = Self(5);
-    /// The other ball.
-    pub const BALL: Self = Self(6);
+    Magnet,
+    /// Another ball, wherever that is.
+    Ball,
 }
 
 /// The halves of the table from which a ball can meet a record, as bits.
@@ -108,6 +107,15 @@ pub struct Bounds {
     pub bottom: i16,
 }
 
+impl Bounds {
+    /// Whether `point` is inside, or at most `margin` millipixels outside.
+    pub(crate) fn covers(self, point: Vector, margin: i32) -> bool {
+        let widened = |low, high| millipixels(low) - margin..=millipixels(high) + margin;
+        widened(self.left, self.right).contains(&point.x)
+            && widened(self.top, self.bottom).contains(&point.y)
+    }
+}
+
 /// How a surface answers a hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Material {
@@ -122,7 +130,7 @@ pub struct Material {
 }
 
 /// One part of the table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Record {
     /// Its shape.
     pub kind: Kind,
@@ -142,10 +150,6 @@ pub struct Record {
     pub score: i16,
     /// How it answers a hit.
     pub material: Material,
-    /// Whether it takes part in the scan.
-    pub active: bool,
-    /// Timer callbacks left of a bumper's flash.
-    pub countdown: u8,
-    /// A hole's owner.
-    pub contact: u16,
+    /// Whether it takes part in the scan at first.
+    pub starts_active: bool,
 }

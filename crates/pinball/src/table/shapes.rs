@@ -1,8 +1,10 @@
 //! Builds records from points.
 
+use std::collections::BTreeMap;
+
 use borland::{Real48, real};
 
-use super::{Bounds, Flags, Kind, Layers, Material, Record, RecordId, Table};
+use super::{Bounds, Flags, Kind, Layers, Material, Record, Table};
 use crate::Pixels;
 
 /// Keeps a ball that has sunk into a line within its broadphase.
@@ -10,11 +12,12 @@ const LINE_PADDING: i16 = 3;
 /// A record this near the border of the layers belongs to both.
 const LAYER_OVERLAP: i16 = 10;
 
-// Spin never decays, and enough of it holds a ball on a slope. So friction is low, except where
-// the measured transitions fix it.
+// Enough spin holds a ball on a slope. So friction is low, except where the measured transitions
+// fix it.
 pub const NO_SURFACE: Material = passive(Real48::ZERO, Real48::ZERO);
 pub const WALL: Material = passive(real!(0.5), real!(0.01));
-pub const GUIDE: Material = passive(real!(0.3), real!(0.01));
+/// A hit ends a ball's substeps. With a slight kick, a ball skips along a guide and does not crawl.
+pub const GUIDE: Material = Material { kick: 45, ..passive(real!(0.3), real!(0.01)) };
 pub const RUBBER: Material = passive(real!(0.6), real!(0.02));
 pub const FELT: Material = passive(real!(0.2), real!(0.01));
 pub const PLASTIC: Material = passive(real!(0.5), real!(0.02));
@@ -29,31 +32,52 @@ const fn passive(normal: Real48, tangent: Real48) -> Material {
 
 pub type Point = (i16, i16);
 
+/// A table that is being laid out.
+#[derive(Default)]
+pub struct Draft(BTreeMap<u16, Record>);
+
 /// Adds records that share a material, flags and a score.
 pub struct Brush<'a> {
-    table: &'a mut Table,
-    style: Record,
+    table: &'a mut Draft,
+    material: Material,
+    flags: Flags,
+    score: i16,
+    layers: Option<Layers>,
+    starts_active: bool,
 }
 
-impl Table {
-    pub(super) fn brush(&mut self, material: Material) -> Brush<'_> {
-        Brush { table: self, style: Record { material, active: true, ..Record::default() } }
+impl Draft {
+    pub fn brush(&mut self, material: Material) -> Brush<'_> {
+        let flags = Flags::NONE;
+        Brush { table: self, material, flags, score: 0, layers: None, starts_active: true }
+    }
+
+    /// The records in id order.
+    pub fn finish(self) -> Vec<Record> {
+        assert!(self.0.keys().copied().eq(1..=Table::RECORD_COUNT), "every id is placed");
+        self.0.into_values().collect()
     }
 }
 
 impl Brush<'_> {
     pub fn flags(mut self, flags: Flags) -> Self {
-        self.style.flags = flags;
+        self.flags = flags;
         self
     }
 
     pub fn score(mut self, score: i16) -> Self {
-        self.style.score = score;
+        self.score = score;
+        self
+    }
+
+    /// In place of the layers that a record's bounds touch.
+    pub fn layers(mut self, layers: Layers) -> Self {
+        self.layers = Some(layers);
         self
     }
 
     pub fn inactive(mut self) -> Self {
-        self.style.active = false;
+        self.starts_active = false;
         self
     }
 
@@ -61,7 +85,7 @@ impl Brush<'_> {
         let extent = Pixels { x: to.0 - from.0, y: to.1 - from.1 };
         let square = extent.to_direction().dot(extent.to_direction());
         let rounded_length = ((4 * square).isqrt() + 1) / 2;
-        self.place(id, Kind::LINE, from, extent, rounded_length as i16, LINE_PADDING)
+        self.place(id, Kind::Line, from, extent, rounded_length as i16, LINE_PADDING)
     }
 
     /// A line from each point to the next.
@@ -71,7 +95,7 @@ impl Brush<'_> {
     }
 
     pub fn circle(self, id: u16, centre: Point, radius: i16) -> Self {
-        self.rounds(Kind::CIRCLE, id, radius, [centre])
+        self.rounds(Kind::Circle, id, radius, [centre])
     }
 
     /// Round records with consecutive ids.
@@ -89,7 +113,7 @@ impl Brush<'_> {
 
     pub fn magnet(self, id: u16, corner: Point, opposite: Point) -> Self {
         let extent = Pixels { x: opposite.0 - corner.0, y: opposite.1 - corner.1 };
-        self.place(id, Kind::MAGNET, corner, extent, 0, 0)
+        self.place(id, Kind::Magnet, corner, extent, 0, 0)
     }
 
     fn place(self, id: u16, kind: Kind, at: Point, extent: Pixels, size: i16, pad: i16) -> Self {
@@ -100,15 +124,30 @@ impl Brush<'_> {
             right: origin.x + extent.x.max(0) + pad,
             bottom: origin.y + extent.y.max(0) + pad,
         };
-        let layers = if bounds.top >= Table::LAYER_BORDER + LAYER_OVERLAP {
+        let touched = if bounds.top >= Table::LAYER_BORDER + LAYER_OVERLAP {
             Layers::LOWER
         } else if bounds.bottom <= Table::LAYER_BORDER - LAYER_OVERLAP {
             Layers::UPPER
         } else {
             Layers::BOTH
         };
-        self.table[RecordId(id)] =
-            Record { kind, origin, extent, size, bounds, layers, ..self.style };
+        let layers = self.layers.unwrap_or(touched);
+        let Self { material, flags, score, starts_active, .. } = self;
+        self.table.0.insert(
+            id,
+            Record {
+                kind,
+                origin,
+                extent,
+                size,
+                bounds,
+                layers,
+                flags,
+                score,
+                material,
+                starts_active,
+            },
+        );
         self
     }
 }

@@ -1,15 +1,15 @@
 //! The bottom of the table: inlanes, outlanes, slingshots and flippers.
 
-use crate::table::shapes::{GUIDE, RAIL, RUBBER, SLINGSHOT};
-use crate::{Flags, Table};
+use crate::Flags;
+use crate::table::shapes::{Draft, GUIDE, RAIL, RUBBER, SLINGSHOT};
 
-pub fn lay_out(table: &mut Table) {
+pub fn lay_out(table: &mut Draft) {
     lanes(table);
     slingshots(table);
     flippers(table);
 }
 
-fn lanes(table: &mut Table) {
+fn lanes(table: &mut Draft) {
     let left_inlane = [(36, 300), (36, 338), (38, 347), (43, 355), (50, 360), (104, 390)];
     let right_inlane = [(206, 390), (260, 360), (267, 355), (272, 347), (274, 338), (274, 300)];
     table.brush(RUBBER).circle(51, (29, 300), 7).circle(75, (281, 300), 7);
@@ -23,7 +23,7 @@ fn lanes(table: &mut Table) {
         .line(86, (209, 458), (209, 397));
 }
 
-fn slingshots(table: &mut Table) {
+fn slingshots(table: &mut Draft) {
     let faces = table.brush(RAIL).flags(Flags::RAIL).score(10);
     faces.line(55, (70, 292), (113, 360)).line(74, (197, 360), (240, 292));
     table
@@ -36,7 +36,7 @@ fn slingshots(table: &mut Table) {
 }
 
 /// A flipper is a pivot, then a top, tip and underside at rest, then the same three raised.
-fn flippers(table: &mut Table) {
+fn flippers(table: &mut Draft) {
     table
         .brush(GUIDE)
         .flags(Flags::LEFT_FLIPPER)

@@ -4,9 +4,9 @@ mod features;
 mod flippers;
 mod walls;
 
-use super::Table;
+use super::shapes::Draft;
 
-pub fn lay_out(table: &mut Table) {
+pub fn lay_out(table: &mut Draft) {
     walls::lay_out(table);
     flippers::lay_out(table);
     features::lay_out(table);

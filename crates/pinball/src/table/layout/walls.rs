@@ -1,7 +1,7 @@
 //! The outline, the launcher lane and the lane dividers.
 
-use crate::table::shapes::{DRAIN, FELT, GUIDE, Point, RAIL, WALL};
-use crate::{Flags, Table};
+use crate::Flags;
+use crate::table::shapes::{DRAIN, Draft, FELT, GUIDE, Point, RAIL, WALL};
 
 #[rustfmt::skip]
 const ARCH: [Point; 13] = [
@@ -9,7 +9,7 @@ const ARCH: [Point; 13] = [
     (297, 29), (287, 22), (276, 17), (265, 13), (254, 11), (242, 10),
 ];
 
-pub fn lay_out(table: &mut Table) {
+pub fn lay_out(table: &mut Draft) {
     outline(table);
     launcher_lane(table);
     deflectors(table);
@@ -19,13 +19,13 @@ pub fn lay_out(table: &mut Table) {
     }
 }
 
-fn outline(table: &mut Table) {
+fn outline(table: &mut Draft) {
     table.brush(GUIDE).line(4, (332, 440), ARCH[0]).chain(11..=22, &ARCH);
     table.brush(WALL).chain([1, 23, 24, 3], &[(242, 10), (22, 10), (12, 14), (8, 24), (8, 458)]);
     table.brush(DRAIN).flags(Flags::DRAIN).line(2, (2, 452), (308, 452));
 }
 
-fn launcher_lane(table: &mut Table) {
+fn launcher_lane(table: &mut Draft) {
     table
         .brush(WALL)
         .line(8, (302, 458), (302, 100))
@@ -37,7 +37,7 @@ fn launcher_lane(table: &mut Table) {
 }
 
 /// They turn a ball that falls along a side wall away from the outlane.
-fn deflectors(table: &mut Table) {
+fn deflectors(table: &mut Draft) {
     table.brush(RAIL).flags(Flags::RAIL).score(10).line(107, (8, 205), (28, 250));
     table
         .brush(WALL)
@@ -46,7 +46,7 @@ fn deflectors(table: &mut Table) {
 }
 
 /// An upright bar with round ends, in four records.
-fn divider(table: &mut Table, id: u16, x: i16, top: i16, bottom: i16) {
+fn divider(table: &mut Draft, id: u16, x: i16, top: i16, bottom: i16) {
     const RADIUS: i16 = 7;
     table
         .brush(WALL)

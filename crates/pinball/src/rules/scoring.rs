@@ -1,0 +1,66 @@
+//! Points, extra balls and sounds. R3: a rule plays its sound before it scores.
+
+use crate::{Event, Flags, Game, RecordId, Result, Sound, TABLE};
+
+const EXTRA_BALL_SCORES: [i32; 3] = [500_000, 2_000_000, 5_000_000];
+const BUMPER_FLASH_CALLBACKS: u8 = 5;
+
+impl Game {
+    /// N3
+    pub(super) fn play(&self, sound: Sound, events: &mut Vec<Event>) {
+        if !self.tilt.tilted {
+            events.push(Event::Sound(sound));
+        }
+    }
+
+    pub(super) fn add_score(&mut self, points: i32, events: &mut Vec<Event>) {
+        // R9
+        let doublings = u32::from(self.double_scoring) + u32::from(self.balls.are_several());
+        let player = self.player_mut();
+        player.score = player.score.wrapping_add(points << doublings);
+
+        // R2
+        let threshold = EXTRA_BALL_SCORES.get(player.thresholds_passed);
+        if threshold.is_some_and(|&threshold| player.score >= threshold) {
+            player.thresholds_passed += 1;
+            player.add_marker();
+            self.play(Sound::ExtraBall, events);
+        }
+    }
+
+    /// R1: this comes after the record's own rules.
+    pub(super) fn add_record_score(&mut self, id: RecordId, events: &mut Vec<Event>) {
+        let points = TABLE[id].score;
+        if points != 0 {
+            self.add_score(points.into(), events);
+        }
+    }
+
+    pub(crate) fn reward_hit(
+        &mut self,
+        id: RecordId,
+        kicked: bool,
+        events: &mut Vec<Event>,
+    ) -> Result {
+        if self.tilt.tilted {
+            return Ok(());
+        }
+        let flags = TABLE[id].flags;
+        // R4
+        if kicked && flags.contains(Flags::BUMPER) {
+            self.records[id].countdown = BUMPER_FLASH_CALLBACKS;
+            self.play(Sound::Bumper, events);
+            self.add_score(self.player().bumper_value.into(), events);
+            return Ok(());
+        }
+        if kicked && flags.contains(Flags::RAIL) {
+            self.play(Sound::Rail, events);
+        } else if flags.contains(Flags::BUMPER_BANK) {
+            self.hit_bumper_bank(id, events);
+        } else if flags.contains(Flags::DIAMOND_BANK) {
+            self.hit_diamond_bank(id, events)?;
+        }
+        self.add_record_score(id, events);
+        Ok(())
+    }
+}
