@@ -1,7 +1,7 @@
 /* Borland Pascal 7 arithmetic for C. The operators * / % on i32 also go through this runtime.
  * A division by zero, an overflow or an invalid operation ends the program. */
-#ifndef BORLAND_H
-#define BORLAND_H
+#ifndef RUNTIME_BORLAND_H
+#define RUNTIME_BORLAND_H
 
 #include "types.h"
 

@@ -1,8 +1,10 @@
 //! The pinball target on its three engines.
 
+mod host;
 #[path = "../support/live.rs"]
 mod live;
 mod measured;
+mod played;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,5 +22,6 @@ fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tria
 }
 
 fn main() -> std::process::ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), measured::trials()).exit_code()
+    let trials = [measured::trials(), host::trials(), played::trials()];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

@@ -1,0 +1,90 @@
+//! The reference program's C, built by gcc and run as an external port.
+//! A difference from the traces is a mistake of bcc's, or C that depends on the width of `int`.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use fs_err as fs;
+use libtest_mimic::Trial;
+
+use crate::trial;
+
+/// M1 with a spin that no LongInt holds, and then as it was measured.
+const ERROR_SCRIPT: &str = "\
+case,step,entry,ball_count,ball[0].x,ball[0].y,ball[0].vx,ball[0].vy,ball[0].spin
+too much spin,0,,1,75530,354765,3000,15,1e20
+too much spin,1,substep 1,,,,,,
+no spin,0,,1,75530,354765,3000,15,0
+no spin,1,substep 1,,,,,,
+";
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        trial("host::passes_every_trace", || replay(Path::new("traces"))),
+        trial("host::gives_a_runtime_error_as_its_result", gives_a_runtime_error),
+    ]
+}
+
+fn gives_a_runtime_error() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (script, trace) = (folder.path().join("script.csv"), folder.path().join("trace.csv"));
+    fs::write(&script, ERROR_SCRIPT)?;
+    run(parity16("record").arg(script).args(["--on", "emulator", "-o"]).arg(&trace))?;
+    assert!(fs::read_to_string(&trace)?.contains("E207"));
+    replay(&trace)
+}
+
+fn replay(traces: &Path) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let port = folder.path().join("port");
+    build(&port)?;
+    let mut replay = parity16("replay");
+    replay.arg(traces).args(["--on", "port", "--port", "\"$HOST_PORT\""]).env("HOST_PORT", port);
+    let report = run(&mut replay)?;
+    ensure!(report.contains("port: equal"), "{report}");
+    Ok(())
+}
+
+fn build(port: &Path) -> Result<()> {
+    // `cargo test` does not build a static library.
+    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("borland-c");
+    run(Command::new(env!("CARGO"))
+        .args(["build", "--offline", "--package", "borland-c", "--target-dir"])
+        .arg(&library))?;
+    run(Command::new("gcc")
+        .args(["-Wall", "-Wextra", "-Werror", "-fwrapv", "-O1", "-Icrates/borland-c/include"])
+        .args(sources("original-tools/game")?)
+        .args(sources("original-tools/host")?)
+        .arg(library.join("debug/libborland_c.a"))
+        .args(["-lpthread", "-ldl", "-lm", "-o"])
+        .arg(port))?;
+    Ok(())
+}
+
+/// The C files of a folder, apart from those that draw.
+fn sources(folder: &str) -> Result<Vec<PathBuf>> {
+    let mut sources = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        if path.extension() == Some(OsStr::new("c")) && !name.to_string_lossy().starts_with("draw")
+        {
+            sources.push(path);
+        }
+    }
+    Ok(sources)
+}
+
+fn parity16(subcommand: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_parity16"));
+    command.arg(subcommand);
+    command
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+    ensure!(output.status.success(), "{command:?}: {text}");
+    Ok(text)
+}
