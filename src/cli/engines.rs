@@ -28,6 +28,9 @@ pub(super) struct Options {
     /// The file that describes the program
     #[arg(long, value_name = "FILE", default_value = "parity.toml")]
     target: PathBuf,
+    /// Start from this snapshot, in place of the target's own start
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
     /// A shell command that runs your port, which speaks the line protocol on stdin and stdout
     #[arg(long, value_name = "COMMAND")]
     port: Option<String>,
@@ -48,7 +51,11 @@ pub(super) struct Engines {
 
 impl Options {
     pub fn open_target(&self) -> Result<Arc<Target>> {
-        Target::open(&self.target).map(Arc::new)
+        let target = Target::open(&self.target)?;
+        Ok(Arc::new(match &self.snapshot {
+            Some(path) => target.with_snapshot(path, None),
+            None => target,
+        }))
     }
 
     pub fn has_port(&self, target: &Target) -> bool {

@@ -12,6 +12,7 @@ mod ports;
 mod program;
 mod record;
 mod replay;
+mod snapshot;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ enum Command {
     Disasm(disasm::Args),
     Call(call::Args),
     Init(init::Args),
+    Snapshot(snapshot::Args),
 }
 
 impl Command {
@@ -46,6 +48,7 @@ impl Command {
             Self::Disasm(args) => args.run(),
             Self::Call(args) => args.run(),
             Self::Init(args) => args.run(),
+            Self::Snapshot(args) => args.run(),
         }
     }
 }

@@ -1,25 +1,28 @@
 //! `parity16 record`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::engines::{self, Engines, Kind};
 use super::output::{Progress, tell};
-use crate::compare::record_file;
+use crate::compare::{Recording, WatchOptions, record_file, watch_to_file};
+use crate::engine::wine::LaunchOptions;
 use crate::report::counted;
 use crate::trace::find_traces;
 
-/// Run a script on an engine and write the trace
+/// Run a script on an engine, or watch the program run, and write the trace
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   parity16 record script.csv --on wine -o traces/shuffle.csv
-  parity16 record traces --on wine -o traces")]
+  parity16 record traces --on wine -o traces
+  parity16 record --on wine --watch --steps 1000 --save-snapshot start.snapshot -o played.csv")]
 pub(super) struct Args {
     /// A script, a trace to capture again, or a folder of them
-    #[arg(value_name = "SCRIPT|DIR")]
-    script: PathBuf,
+    #[arg(value_name = "SCRIPT|DIR", required_unless_present = "watch", conflicts_with = "Watch")]
+    script: Option<PathBuf>,
     /// The engine to record
     #[arg(long, value_name = "ENGINE")]
     on: Kind,
@@ -28,32 +31,90 @@ pub(super) struct Args {
     output: PathBuf,
     #[command(flatten)]
     options: engines::Options,
+    #[command(flatten)]
+    watch: Watch,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Watching")]
+struct Watch {
+    /// Inject nothing: log each entry that the program calls by itself, until Ctrl-C or its end
+    #[arg(long)]
+    watch: bool,
+    /// Stop after this many steps
+    #[arg(long, value_name = "N", requires = "watch", value_parser = clap::value_parser!(u64).range(1..))]
+    steps: Option<u64>,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "S", requires = "watch", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
+    /// Show the program's window, so that it can be played
+    #[arg(long, requires = "watch")]
+    show_window: bool,
+    /// Save the program at the first entry, and make that the trace's start
+    #[arg(long, value_name = "FILE", requires = "watch", conflicts_with = "snapshot")]
+    save_snapshot: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
+        match &self.script {
+            Some(source) => self.run_scripts(source),
+            None => self.run_watch(),
+        }
+    }
+
+    fn run_watch(self) -> Result<ExitCode> {
+        let Watch { steps, seconds, show_window, save_snapshot, .. } = self.watch;
+        ensure!(
+            self.on == Kind::Wine,
+            "--watch needs `--on wine`: only there does a program run by itself"
+        );
+        for file in save_snapshot.iter().chain([&self.output]) {
+            ensure!(!file.is_dir(), "{} is a folder: name a file", file.display());
+        }
+        ensure!(
+            save_snapshot.as_ref() != Some(&self.output),
+            "the snapshot needs a file of its own"
+        );
         let target = self.options.open_target()?;
-        let scripts = find_traces(&self.script)?;
+        let launch = LaunchOptions::unattended_or_played(show_window);
+        let options = WatchOptions { steps, time: seconds, save_snapshot, launch };
+        tell(&format!(
+            "watching {}; Ctrl-C stops and keeps the trace",
+            target.program.path.display()
+        ));
+        report(&watch_to_file(&target, &options, &self.output)?, &self.output, "wine");
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn run_scripts(&self, source: &Path) -> Result<ExitCode> {
+        let target = self.options.open_target()?;
+        let scripts = find_traces(source)?;
         let Engines { start, mut engines } = self.options.start(&target, &[self.on], false)?;
         let engine = engines[0].as_mut();
         for (index, script) in scripts.iter().enumerate() {
             let output = match script.file_name() {
-                _ if self.script.is_dir() => self.output.join(script.strip_prefix(&self.script)?),
+                _ if source.is_dir() => self.output.join(script.strip_prefix(source)?),
                 Some(name) if self.output.is_dir() => self.output.join(name),
                 _ => self.output.clone(),
             };
             let progress = Progress::show(index, scripts.len(), &script.to_string_lossy());
             let recording = record_file(script, &output, &target, &start, engine)?;
             drop(progress);
-            recording.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
-            let (steps, cases) =
-                (counted(recording.steps, "step"), counted(recording.cases, "case"));
-            tell(&format!(
-                "{}: recorded {steps} of {cases} on {}",
-                output.display(),
-                engine.name()
-            ));
+            report(&recording, &output, engine.name());
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn report(recording: &Recording, output: &Path, engine: &str) {
+    recording.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+    let (steps, cases) = (counted(recording.steps, "step"), counted(recording.cases, "case"));
+    tell(&format!("{}: recorded {steps} of {cases} on {engine}", output.display()));
+}
+
+fn parse_seconds(text: &str) -> Result<Duration> {
+    let time = Duration::try_from_secs_f64(text.parse()?)?;
+    ensure!(!time.is_zero(), "it has to be above 0");
+    Ok(time)
 }

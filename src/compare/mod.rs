@@ -9,9 +9,11 @@ mod record;
 mod replay;
 mod run;
 mod verdict;
+mod watch;
 
 pub use diff::diff_files;
 pub use difference::Difference;
 pub use record::{Recording, record_file};
 pub use replay::{Mode, replay_file};
 pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};
+pub use watch::{WatchOptions, watch_to_file};

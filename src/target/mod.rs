@@ -18,6 +18,7 @@ mod signature;
 mod source;
 mod spelling;
 mod template;
+mod start;
 mod types;
 mod value;
 
@@ -63,6 +64,7 @@ pub struct Target {
     pub stop_at: Vec<Location>,
     /// The start state, in place of a cold load. The file need not exist yet.
     pub snapshot: Option<PathBuf>,
+    loaded_snapshot: start::LoadedSnapshot,
     /// The program's own DLLs.
     pub libraries: Vec<PathBuf>,
     /// The data files that it may read.
@@ -86,14 +88,10 @@ impl Target {
             start_calls: Vec::new(),
             stop_at: Vec::new(),
             snapshot: None,
+            loaded_snapshot: start::LoadedSnapshot::default(),
             libraries: Vec::new(),
             files: Vec::new(),
             error_handlers: Vec::new(),
         }
-    }
-
-    /// The start state's name in the first line of a trace.
-    pub fn start_name(&self) -> String {
-        "cold".to_owned()
     }
 }

@@ -7,6 +7,7 @@ mod loader;
 mod module;
 pub mod runtime;
 mod services;
+pub mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

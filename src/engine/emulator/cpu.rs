@@ -11,6 +11,7 @@ use super::memory::{ARENA_BYTES, Access, LDT_BYTES, LDT_LINEAR, Memory, Stale};
 use super::observer::Attachment;
 use crate::engine::machine::Registers;
 use crate::ne::{FarPtr, Location};
+use crate::win16::snapshot::X87;
 
 /// Interrupts are on, and I/O privilege 3 lets `cli` and `sti` pass, as Windows does.
 const SYSTEM_FLAGS: u64 = 0x3202;
@@ -114,6 +115,17 @@ impl Cpu {
         let halt = self.run(&mut registers)?;
         ensure!(registers.cs == USER_CODE, "it stopped in ring 0: {halt:?}");
         self.checkpoint()
+    }
+
+    pub fn set_x87(&mut self, x87: &X87) -> Result<()> {
+        let empty = (0..8).filter(|index| x87.in_use >> index & 1 == 0);
+        let tags = empty.fold(0, |tags, index| tags | 3 << (2 * index));
+        // The status word says which register is ST(0), so it comes before them.
+        for (id, value) in [(Reg::FPCW, x87.control), (Reg::FPSW, x87.status), (Reg::FPTAG, tags)] {
+            unicorn(self.core.reg_write(id, value.into()))?;
+        }
+        let mut stack = (Reg::ST0 as i32..).zip(&x87.stack);
+        unicorn(stack.try_for_each(|(id, bytes)| self.core.reg_write_long(id, bytes)))
     }
 
     pub fn shared(&self) -> &Shared {

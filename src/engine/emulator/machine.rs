@@ -1,5 +1,7 @@
 //! The emulated processor together with the little of Windows that stands around it.
 
+mod resume;
+
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -29,8 +31,12 @@ impl UnicornMachine {
     pub fn load(target: &Target) -> Result<(Self, Registers)> {
         let mut cpu = Cpu::new()?;
         let (system, registers) = System::load(target, &mut cpu.shared_mut().memory)?;
+        Ok((Self::around(cpu, system, target), registers))
+    }
+
+    fn around(cpu: Cpu, system: System, target: &Target) -> Self {
         let (traps, budget) = (HashSet::new(), target.budget);
-        Ok((Self { cpu, system, saved_system: None, traps, budget }, registers))
+        Self { cpu, system, saved_system: None, traps, budget }
     }
 
     /// Sets the basic blocks that later calls may run.

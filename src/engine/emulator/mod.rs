@@ -24,7 +24,11 @@ pub type Emulator = Original<UnicornMachine>;
 impl Emulator {
     /// Loads the program and brings it to the target's start state.
     pub fn new(target: &Arc<Target>) -> Result<Self> {
-        let started = UnicornMachine::load(target)
+        let loaded = match target.start_snapshot()? {
+            Some(snapshot) => UnicornMachine::resume(target, snapshot),
+            None => UnicornMachine::load(target),
+        };
+        let started = loaded
             .and_then(|(machine, rest)| Self::start(target, machine, rest, &target.start_calls));
         started.with_context(|| format!("cannot start {}", target.program.path.display()))
     }

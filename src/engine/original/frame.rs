@@ -20,9 +20,9 @@ pub(super) struct Frame {
     /// SP at the first instruction.
     pub entry_sp: u16,
     /// BP of a fragment, or of a nested procedure's parent.
-    base: FarPtr,
+    pub base: FarPtr,
     /// The room for each result that is not in registers, then each `var` parameter.
-    buffers: Vec<FarPtr>,
+    pub buffers: Vec<FarPtr>,
 }
 
 fn reserve(registers: &mut Registers, bytes: usize) -> Result<FarPtr> {
@@ -117,14 +117,13 @@ impl<H: Host> Guest<H> {
         Ok(buffers)
     }
 
-    /// Reads the entry's own fields into `state`, and gives its results.
-    pub(super) fn leave(
+    pub(super) fn read_locals(
         &mut self,
         entry: &Entry,
         frame: &Frame,
         (layout, state): (&Layout, &mut State),
         registers: &Registers,
-    ) -> Result<Vec<Value>> {
+    ) -> Result<()> {
         for field in &layout.fields()[entry.locals.clone()] {
             let kind = Type::Scalar(field.scalar);
             let value = match &field.place {
@@ -134,6 +133,18 @@ impl<H: Host> Guest<H> {
             };
             state.set(field, &value.with_context(|| format!("the field `{}`", field.name))?)?;
         }
+        Ok(())
+    }
+
+    /// Reads the entry's own fields into the state, and gives its results.
+    pub(super) fn leave(
+        &mut self,
+        entry: &Entry,
+        frame: &Frame,
+        locals: (&Layout, &mut State),
+        registers: &Registers,
+    ) -> Result<Vec<Value>> {
+        self.read_locals(entry, frame, locals, registers)?;
         let mut buffers = frame.buffers.iter().copied();
         let mut results = Vec::new();
         for output in &entry.signature.outputs {

@@ -9,6 +9,7 @@ mod fields;
 mod frame;
 mod guest;
 mod intercepts;
+mod watch;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use failure::{Failure, FailureKind, call_site};
 pub use guest::Guest;
+pub use watch::{Watched, Watcher};
 
 use self::fields::FieldMap;
 use self::intercepts::Intercepts;

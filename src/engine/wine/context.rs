@@ -9,6 +9,7 @@ use nix::sys::ptrace;
 use nix::unistd::Pid;
 
 use crate::engine::machine::Registers;
+use crate::win16::snapshot::X87;
 
 pub(super) const SINGLE_STEP_FLAG: u16 = 0x100;
 
@@ -114,6 +115,14 @@ impl FloatState {
         state.swd = state.swd & !(7 << 11) | ((top + 1) & 7) << 11;
         state.st_space.rotate_left(4);
         Some(value)
+    }
+
+    pub fn x87(&self) -> X87 {
+        let bytes = self.0.st_space.map(u32::to_le_bytes);
+        // Each register has 16 bytes of room.
+        let byte = |register: usize, index: usize| bytes.as_flattened()[16 * register + index];
+        let stack = std::array::from_fn(|register| std::array::from_fn(|it| byte(register, it)));
+        X87 { control: self.0.cwd, status: self.0.swd, in_use: self.0.ftw as u8, stack }
     }
 
     pub fn restore(&self, thread: Pid) -> nix::Result<()> {

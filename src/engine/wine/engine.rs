@@ -1,28 +1,68 @@
 //! The program under Wine as an engine.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::{LaunchOptions, Wine, WineMachine};
 use crate::engine::machine::{Machine, Registers, Stop};
-use crate::engine::original::{Host, Original};
-use crate::ne::{FarPtr, Import, SegmentNumber};
-use crate::target::Target;
+use crate::engine::original::{Host, Original, Watcher};
+use crate::ne::{FarPtr, Import, Location, SegmentNumber};
+use crate::target::{Program, Target};
+use crate::win16::snapshot::Snapshot;
 
 pub type WineEngine = Original<WineHost>;
+pub type WineWatcher = Watcher<WineHost>;
 
 impl WineEngine {
-    /// Starts the program, and lets it run until it reaches the target's `stop_at` or an entry.
+    /// Starts the program, and lets it run until it reaches the target's `stop_at`, or else the
+    /// place of its snapshot, or else an entry.
     pub fn new(target: &Arc<Target>, options: &LaunchOptions) -> Result<Self> {
-        let wine = Wine::find()?;
-        let program = &target.program;
-        let mut machine = WineMachine::launch(&wine, &program.path, &program.file, options)?;
-        let entries: Vec<_> = target.entries.iter().map(|entry| entry.at).collect();
-        let places = if target.stop_at.is_empty() { &entries } else { &target.stop_at };
-        let rest = machine.wait_at(places).context("cannot stop the program under Wine")?;
-        let host = WineHost { machine, name: wine.version().to_owned(), saved: Vec::new() };
-        Self::start(target, host, rest, &[])
+        let snapshot = target.start_snapshot()?;
+        let mut host = WineHost::launch(target, options)?;
+        let rest = host.wait_at(&stopping_places(target, snapshot.and_then(Snapshot::location)))?;
+        // After a cold load these calls stand for what the program has by now done by itself.
+        let calls = if snapshot.is_some() { &target.start_calls[..] } else { &[] };
+        Self::start(target, host, rest, calls)
+    }
+}
+
+impl WineWatcher {
+    /// Watching begins at the target's `stop_at` or first entry, and `time` counts from there.
+    pub fn launch(
+        target: &Arc<Target>,
+        options: &LaunchOptions,
+        time: Option<Duration>,
+    ) -> Result<Self> {
+        let mut host = WineHost::launch(target, options)?;
+        let registers = host.wait_at(&stopping_places(target, None))?;
+        // No call is ever begun, so the whole run has this one budget.
+        host.machine.set_time_limit(time);
+        Self::new(target, host, registers)
+    }
+}
+
+/// Lets the program pass `at` `skip` times, and keeps it as it is when it comes there again.
+pub fn take_snapshot(
+    target: &Target,
+    at: Location,
+    skip: u64,
+    options: &LaunchOptions,
+) -> Result<Snapshot> {
+    let mut host = WineHost::launch(target, options)?;
+    host.wait_at(&[at])?;
+    for passed in 1..=skip {
+        host.wait_at(&[at]).with_context(|| format!("after {passed} of {skip} skipped calls"))?;
+    }
+    host.snapshot(&target.program)
+}
+
+fn stopping_places(target: &Target, second_choice: Option<Location>) -> Vec<Location> {
+    match second_choice {
+        _ if !target.stop_at.is_empty() => target.stop_at.clone(),
+        Some(place) => vec![place],
+        None => target.entries.iter().map(|entry| entry.at).collect(),
     }
 }
 
@@ -31,6 +71,23 @@ pub struct WineHost {
     machine: WineMachine,
     name: String,
     saved: Vec<(u16, Vec<u8>)>,
+}
+
+impl WineHost {
+    fn launch(target: &Target, options: &LaunchOptions) -> Result<Self> {
+        let (wine, program, mut options) = (Wine::find()?, &target.program, options.clone());
+        options.beside.extend(target.libraries.iter().chain(&target.files).cloned());
+        let machine = WineMachine::launch(&wine, &program.path, &program.file, &options)?;
+        Ok(Self { machine, name: wine.version().to_owned(), saved: Vec::new() })
+    }
+
+    fn wait_at(&mut self, places: &[Location]) -> Result<Registers> {
+        self.machine.wait_at(places).context("cannot stop the program under Wine")
+    }
+
+    pub fn snapshot(&self, program: &Program) -> Result<Snapshot> {
+        self.machine.snapshot(&program.sha256, &self.name).context("cannot take a snapshot")
+    }
 }
 
 impl Host for WineHost {

@@ -25,13 +25,26 @@ pub struct LaunchOptions {
     pub show_window: bool,
     /// Libraries and data files to put in the program's folder.
     pub beside: Vec<PathBuf>,
-    /// How long the start, and each [`wait_at`](super::WineMachine::wait_at), may take.
+    /// How long each [`wait_at`](super::WineMachine::wait_at) may take. The start gets as long, up
+    /// to a minute.
     pub wait: Duration,
 }
 
 impl Default for LaunchOptions {
     fn default() -> Self {
         Self { show_window: false, beside: Vec::new(), wait: Duration::from_secs(60) }
+    }
+}
+
+impl LaunchOptions {
+    /// A person who plays the program may take any time to get somewhere.
+    pub fn unattended_or_played(show_window: bool) -> Self {
+        let unattended = Self::default();
+        if show_window {
+            Self { show_window, wait: Duration::MAX, ..unattended }
+        } else {
+            unattended
+        }
     }
 }
 
@@ -60,6 +73,11 @@ pub(super) fn spawn(
 fn copy_into(folder: &Path, file: &Path) -> Result<String> {
     let name = file.file_name().and_then(|name| name.to_str());
     let name = name.with_context(|| format!("{} has no usable file name", file.display()))?;
+    // Windows does not tell upper from lower case.
+    for earlier in fs_err::read_dir(folder)? {
+        let is_taken = earlier?.file_name().eq_ignore_ascii_case(name);
+        ensure!(!is_taken, "two files for the program's folder are both named {name}");
+    }
     fs_err::copy(file, folder.join(name))?;
     Ok(name.to_owned())
 }
@@ -74,7 +92,7 @@ pub(super) fn run_to_start(
     start: Location,
     wait: Duration,
 ) -> Result<(Pid, ModuleTable)> {
-    let began = Instant::now();
+    let (began, wait) = (Instant::now(), wait.min(LaunchOptions::default().wait));
     let mut table = None;
     let mut armed: Vec<(Pid, u64)> = Vec::new();
     loop {
@@ -82,13 +100,14 @@ pub(super) fn run_to_start(
             Event::Halted(halt) => halt,
             Event::ThreadEnded(_) => continue,
             Event::ProcessEnded => bail!(
-                "Wine ended before the program's first instruction; \
-                 a library that the program needs may be missing"
+                "Wine ended before the program's first instruction; {}",
+                likely_cause(process, table)
             ),
         };
         ensure!(
             began.elapsed() < wait,
-            "the program did not reach its first instruction within {wait:?}"
+            "the program did not reach its first instruction within {wait:?}; {}",
+            likely_cause(process, table)
         );
         let memory = &process.memory;
         if table.is_none() && halt.changed_ldt {
@@ -112,6 +131,21 @@ pub(super) fn run_to_start(
             }
         }
         halt.pass()?;
+    }
+}
+
+/// Says which of the things that capture relies on was the first not to happen.
+fn likely_cause(process: &Process, table: Option<ModuleTable>) -> &'static str {
+    match (process.memory.ldt.segments().next(), table) {
+        (None, _) => {
+            "Wine made no 16-bit segment: the kernel may forbid `modify_ldt`, this Wine may lack \
+             Win16, or PARITY16_WINE may be a script that does not `exec` it"
+        }
+        (_, None) => {
+            "its module table was not found: Wine could not load the file, or this version of \
+             Wine lays the table out otherwise"
+        }
+        _ => "a library that the program needs may be missing from `start.libraries`",
     }
 }
 

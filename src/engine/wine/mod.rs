@@ -13,7 +13,7 @@ mod module;
 mod prefix;
 mod process;
 
-pub use engine::WineEngine;
+pub use engine::{WineEngine, WineWatcher, take_snapshot};
 pub use install::Wine;
 pub use launch::LaunchOptions;
 pub use ldt::LiveSegment;

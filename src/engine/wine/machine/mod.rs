@@ -1,5 +1,6 @@
 //! [`Machine`] on the real CPU. Between two of its methods the program's thread is stopped.
 
+mod capture;
 mod execute;
 
 use std::collections::HashMap;

@@ -1,0 +1,96 @@
+//! A program that is watched under Wine, written as an ordinary trace.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Recording;
+use crate::engine::emulator::Emulator;
+use crate::engine::original::Host;
+use crate::engine::wine::{LaunchOptions, WineWatcher};
+use crate::interrupt;
+use crate::target::Target;
+use crate::trace::TraceWriter;
+
+#[derive(Clone, Debug, Default)]
+pub struct WatchOptions {
+    pub steps: Option<u64>,
+    pub time: Option<Duration>,
+    /// Where to keep the program as it is at the first entry. That is then the trace's start.
+    pub save_snapshot: Option<PathBuf>,
+    pub launch: LaunchOptions,
+}
+
+/// Records until a limit, the program's end or Ctrl-C. After an error too, the steps before it are
+/// kept. No file is replaced unless there is a step.
+pub fn watch_to_file(
+    target: &Arc<Target>,
+    options: &WatchOptions,
+    output: &Path,
+) -> Result<Recording> {
+    ensure!(!target.entries.is_empty(), "{}: it has no entry to watch", target.path.display());
+    let start_of = |target| Emulator::new(target).map(|it| it.start_state().clone());
+    // Nobody should play for an hour to learn that the trace cannot have a start.
+    let known_start = options.save_snapshot.is_none().then(|| start_of(target)).transpose()?;
+    let mut watcher = WineWatcher::launch(target, &options.launch, options.time)?;
+    if !watcher.reach_entry()? {
+        bail!("nothing was recorded: no entry was called{}", lines(watcher.take_warnings()));
+    }
+    let target = &match &options.save_snapshot {
+        Some(path) => {
+            let snapshot = watcher.host().snapshot(&target.program)?;
+            // One that cannot be saved is refused now.
+            snapshot.to_bytes()?;
+            Arc::new(Target::clone(target).with_snapshot(path, Some(snapshot)))
+        }
+        None => Arc::clone(target),
+    };
+    let start = known_start.map_or_else(|| start_of(target), Ok)?;
+    let mut writer = TraceWriter::new(target, &start, watcher.host().name())?;
+    let (mut recording, mut failure) = (Recording::default(), None);
+    while options.steps.is_none_or(|limit| recording.steps < limit) {
+        let watched = match watcher.next_step() {
+            Ok(Some(watched)) => watched,
+            ended => {
+                failure = ended.err().filter(|_| !interrupt::interrupted());
+                break;
+            }
+        };
+        if let Some(state) = &watched.new_case {
+            recording.cases += 1;
+            writer.begin_case(&format!("watch-{}", recording.cases), state)?;
+        }
+        writer.step(&watched.call, &watched.step)?;
+        recording.steps += 1;
+    }
+    recording.warnings = watcher.take_warnings();
+    drop(watcher);
+    if recording.steps == 0 {
+        let cause = failure.map_or("no call came to its end".to_owned(), |it| format!("{it:#}"));
+        bail!("nothing was recorded: {cause}{}", lines(recording.warnings));
+    }
+    if let Some((path, snapshot)) = options.save_snapshot.as_ref().zip(target.start_snapshot()?) {
+        snapshot.save(path)?;
+    } else if target.snapshot.is_some() {
+        recording.warnings.push(
+            "the snapshot is from another run, so what is no field may differ in a replay; \
+             --save-snapshot takes one from the run that is watched"
+                .to_owned(),
+        );
+    }
+    writer.save(output)?;
+    if let Some(error) = failure {
+        let (step, path) = (recording.steps + 1, output.display());
+        bail!(
+            "step {step}: {error:#}\n{path} has the steps before it{}",
+            lines(recording.warnings)
+        );
+    }
+    Ok(recording)
+}
+
+fn lines(warnings: Vec<String>) -> String {
+    warnings.iter().map(|warning| format!("\nwarning: {warning}")).collect()
+}

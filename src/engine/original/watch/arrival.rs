@@ -1,0 +1,158 @@
+//! A call that the program makes by itself: its arguments, and where it will end.
+
+use anyhow::{Context, Result};
+
+use super::Watcher;
+use crate::engine::machine::Registers;
+use crate::engine::original::Host;
+use crate::engine::original::frame::Frame;
+use crate::ne::FarPtr;
+use crate::target::{
+    Call, Convention, Entry, Exit, OutputPlace, Parameter, Passing, Scalar, Signature, Type, Value,
+};
+
+const POINTER_ADVICE: &str = "to record what a pointer points to, write `const NAME: TYPE` or \
+    `var NAME: TYPE`; for an argument that does not matter, write `_NAME: TYPE = VALUE`";
+
+pub(super) struct Arrival {
+    pub call: Call,
+    pub frame: Frame,
+    exits: Vec<FarPtr>,
+    /// Where the return address lies. A fragment has none.
+    top: Option<FarPtr>,
+}
+
+impl Arrival {
+    pub fn is_exit(&self, registers: &Registers) -> bool {
+        // A recursive call returns to the same place, but from deeper in the stack.
+        self.exits.contains(&registers.instruction())
+            && (self.top.is_none() || self.is_unwound(registers))
+    }
+
+    pub fn is_unwound(&self, registers: &Registers) -> bool {
+        self.top.is_some_and(|top| has_popped(top, registers))
+    }
+}
+
+pub(super) fn has_popped(top: FarPtr, registers: &Registers) -> bool {
+    registers.ss == top.selector && registers.sp > top.offset
+}
+
+impl<H: Host> Watcher<H> {
+    /// The call that starts at this instruction, if it is one that an entry describes.
+    pub(super) fn arrive(&mut self) -> Result<Option<Arrival>> {
+        let (target, mut misfit) = (self.target.clone(), None);
+        for (index, entry) in target.entries.iter().enumerate() {
+            if self.guest.pointer_to(entry.at) != self.registers.instruction() {
+                continue;
+            }
+            match self.unexpected_argument(entry) {
+                Some(name) => misfit = Some((&entry.name, name)),
+                None => {
+                    let arrival = self.read_call(index, entry);
+                    return arrival
+                        .map(Some)
+                        .with_context(|| format!("a call of `{}`", entry.name));
+                }
+            }
+        }
+        if let Some((entry, name)) = misfit {
+            let what = format!("`{entry}` was left out: `{name}` was not what the target fixes");
+            self.notes.add(what, Some(format!("name it `_{name}` if it does not matter")));
+        }
+        Ok(None)
+    }
+
+    /// The name of a fixed parameter that has another value in this call.
+    fn unexpected_argument<'a>(&mut self, entry: &'a Entry) -> Option<&'a str> {
+        let (signature, lowest) = (&entry.signature, self.lowest_argument(entry));
+        let mut checked = signature.parameters.iter().filter(|it| it.is_compared());
+        let unexpected = checked.find(|&parameter| {
+            let Some(fixed) = &parameter.fixed else { return false };
+            let this = |other: &Parameter| std::ptr::eq(other, parameter);
+            let real = self.guest.arguments(signature, this, lowest, &self.registers);
+            // One place can have two names, so the bytes decide.
+            let mut bytes = |value| self.guest.encode(&parameter.kind, value).ok();
+            let real = real.as_ref().ok().and_then(|values| bytes(&values[0]));
+            real.is_none() || real != bytes(fixed)
+        });
+        unexpected.map(|parameter| parameter.name.as_str())
+    }
+
+    fn lowest_argument(&self, entry: &Entry) -> FarPtr {
+        let hidden = match entry.signature.convention {
+            Convention::C => 4 * result_buffers(&entry.signature),
+            Convention::Pascal => 0,
+        };
+        let link = if entry.nested { 2 } else { 0 };
+        self.registers.stack_top().plus(return_size(entry) + link + hidden)
+    }
+
+    fn read_call(&mut self, index: usize, entry: &Entry) -> Result<Arrival> {
+        let (registers, signature) = (self.registers, &entry.signature);
+        let (top, lowest) = (registers.stack_top(), self.lowest_argument(entry));
+        let args = self.guest.arguments(signature, |it| it.fixed.is_none(), lowest, &registers);
+        let args = args.map_err(|error| anyhow::anyhow!("{error:#}\n  {POINTER_ADVICE}"))?;
+        let exits = match &entry.exit {
+            Exit::FarReturn => vec![self.guest.far_at(top)?],
+            Exit::NearReturn => vec![FarPtr::new(registers.cs, self.word_at(top)?)],
+            Exit::Until(places) => places.iter().map(|&at| self.guest.pointer_to(at)).collect(),
+        };
+        let is_function = !matches!(entry.exit, Exit::Until(_));
+        if is_function {
+            (self.guest.host.add_trap(exits[0]))
+                .context("the stack holds no return address: check `at` and `near`")?;
+        }
+        let base =
+            if entry.nested { self.word_at(top.plus(return_size(entry)))? } else { registers.bp };
+        let frame = Frame {
+            entry_sp: registers.sp,
+            base: FarPtr::new(registers.ss, base),
+            buffers: self.buffers(signature, lowest)?,
+        };
+        let call = Call { entry: index, args };
+        Ok(Arrival { call, frame, exits, top: is_function.then_some(top) })
+    }
+
+    /// Where the caller wants each result that is not in registers, then each `var` parameter.
+    fn buffers(&mut self, signature: &Signature, lowest: FarPtr) -> Result<Vec<FarPtr>> {
+        let (count, mut buffers) = (result_buffers(signature), Vec::new());
+        for distance in (1..=count).rev().map(|number| 4 * number) {
+            buffers.push(self.guest.far_at(match signature.convention {
+                Convention::C => lowest.plus(distance.wrapping_neg()),
+                Convention::Pascal => lowest.plus(signature.stack_size() as u16 + distance - 4),
+            })?);
+        }
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let Passing::Reference { near, is_var: true } = parameter.passing else { continue };
+            let mut raw = signature.clone();
+            raw.parameters[index].passing = Passing::Value;
+            raw.parameters[index].kind = Type::Scalar(if near { Scalar::U16 } else { Scalar::U32 });
+            let this = |other: &Parameter| std::ptr::eq(other, &raw.parameters[index]);
+            if let [Value::Int(bits)] =
+                self.guest.arguments(&raw, this, lowest, &self.registers)?[..]
+            {
+                let far = FarPtr::from_bits(bits as u32);
+                buffers.push(if near { FarPtr::new(self.registers.ds, far.offset) } else { far });
+            }
+        }
+        Ok(buffers)
+    }
+
+    fn word_at(&mut self, at: FarPtr) -> Result<u16> {
+        let mut bytes = [0; 2];
+        self.guest.host.read(at, &mut bytes).map(|()| u16::from_le_bytes(bytes))
+    }
+}
+
+fn return_size(entry: &Entry) -> u16 {
+    match entry.exit {
+        Exit::FarReturn => 4,
+        Exit::NearReturn => 2,
+        Exit::Until(_) => 0,
+    }
+}
+
+fn result_buffers(signature: &Signature) -> u16 {
+    signature.outputs.iter().filter(|it| it.place == OutputPlace::Buffer).count() as u16
+}

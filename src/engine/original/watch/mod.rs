@@ -1,0 +1,170 @@
+//! Follows a program that runs by itself. Nothing is injected, and nothing is skipped.
+//!
+//! A step is what replaying the call would give: an entry inside an entry is part of the outer
+//! one, and what happens inside a stubbed function is no event.
+
+mod arrival;
+mod notes;
+mod stubs;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use self::arrival::Arrival;
+use self::notes::Notes;
+use super::fields::FieldMap;
+use super::intercepts::{Intercepts, Trap};
+use super::{Guest, Host};
+use crate::engine::machine::{Fault, Registers, Stop};
+use crate::engine::{Outcome, Step};
+use crate::target::{Call, Exit, State, Target};
+
+pub struct Watcher<H> {
+    target: Arc<Target>,
+    guest: Guest<H>,
+    fields: FieldMap,
+    intercepts: Intercepts,
+    registers: Registers,
+    /// The entry that the program is stopped at.
+    arrival: Option<Arrival>,
+    /// The state that the last step left, unless it ended its case.
+    left: Option<State>,
+    is_over: bool,
+    notes: Notes,
+}
+
+/// One call that the program made.
+pub struct Watched {
+    /// The state at the entry, if it is not what the step before left.
+    pub new_case: Option<State>,
+    pub call: Call,
+    pub step: Step,
+}
+
+impl<H: Host> Watcher<H> {
+    /// Takes over a program that is stopped with `registers`.
+    pub fn new(target: &Arc<Target>, host: H, registers: Registers) -> Result<Self> {
+        let mut guest = Guest::new(target, host);
+        for entry in &target.entries {
+            guest.add_trap(entry.at)?;
+            if let Exit::Until(places) = &entry.exit {
+                places.iter().try_for_each(|&at| guest.add_trap(at))?;
+            }
+        }
+        Ok(Self {
+            target: Arc::clone(target),
+            intercepts: Intercepts::install(target, &mut guest)?,
+            fields: FieldMap::new(&target.layout),
+            guest,
+            registers,
+            arrival: None,
+            left: None,
+            is_over: false,
+            notes: Notes::default(),
+        })
+    }
+
+    pub fn host(&self) -> &H {
+        &self.guest.host
+    }
+
+    /// Stops the program at the next entry. `false` if it ends, or its time does, before that.
+    pub fn reach_entry(&mut self) -> Result<bool> {
+        while !self.is_over && self.arrival.is_none() {
+            self.arrival = self.arrive()?;
+            if self.arrival.is_none() {
+                self.go_on()?;
+            }
+        }
+        Ok(self.arrival.is_some())
+    }
+
+    /// The next whole call, or `None` once the program or its time is at an end.
+    pub fn next_step(&mut self) -> Result<Option<Watched>> {
+        while self.reach_entry()?
+            && let Some(arrival) = self.arrival.take()
+        {
+            let name = self.target.entries[arrival.call.entry].name.clone();
+            let watched = self.follow(arrival).with_context(|| format!("a call of `{name}`"))?;
+            if watched.is_some() {
+                return Ok(watched);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.notes.take()
+    }
+
+    /// `None` if the call does not come to its end.
+    fn follow(&mut self, arrival: Arrival) -> Result<Option<Watched>> {
+        let target = Arc::clone(&self.target);
+        let entry = &target.entries[arrival.call.entry];
+        let left = self.left.take();
+        let mut step = Step::default();
+        step.state = left.clone().unwrap_or_else(|| target.layout.zeroed());
+        self.fields.read(&mut self.guest, &mut step.state)?;
+        let locals = (&target.layout, &mut step.state);
+        self.guest.read_locals(entry, &arrival.frame, locals, &self.registers)?;
+        let new_case = (left.as_ref() != Some(&step.state)).then(|| step.state.clone());
+        if new_case.is_some() {
+            self.intercepts.rewind();
+        }
+        let mut stub = None;
+        step.outcome = loop {
+            match self.go_on()? {
+                Stop::Trap => {}
+                Stop::Fault(Fault::Divide) => break Outcome::DivideFault,
+                _ => return Ok(None),
+            }
+            if let Some(returned) =
+                stub.take_if(|it: &mut stubs::Running| it.is_over(&self.registers))
+            {
+                self.check_stub(returned)?;
+            }
+            if stub.is_none() && arrival.is_exit(&self.registers) {
+                self.fields.read(&mut self.guest, &mut step.state)?;
+                let locals = (&target.layout, &mut step.state);
+                let results = self.guest.leave(entry, &arrival.frame, locals, &self.registers)?;
+                self.left = Some(step.state.clone());
+                break Outcome::Returned(results);
+            }
+            if arrival.is_unwound(&self.registers) {
+                self.notes.add(format!("`{}` did not return, so it is left out", entry.name), None);
+                return Ok(None);
+            }
+            let at = self.registers.instruction();
+            match self.intercepts.at(at) {
+                Some(Trap::RuntimeError) => break Outcome::RuntimeError(self.registers.ax),
+                Some(Trap::Intercept(index)) if stub.is_none() => {
+                    stub = self.observe(index, &step.state, &mut step.events)?;
+                }
+                _ => {}
+            }
+            let mut others = target.entries.iter().filter(|it| it.at != entry.at);
+            if let Some(inner) = others.find(|it| self.guest.pointer_to(it.at) == at) {
+                let (inner, outer) = (&inner.name, &entry.name);
+                self.notes
+                    .add(format!("`{inner}` ran inside `{outer}`, as part of its step"), None);
+            }
+        };
+        Ok(Some(Watched { new_case, call: arrival.call, step }))
+    }
+
+    fn go_on(&mut self) -> Result<Stop> {
+        let stop = self.guest.host.run(&mut self.registers)?;
+        self.is_over = stop != Stop::Trap;
+        if let Stop::Fault(fault) = &stop {
+            let words = match fault {
+                Fault::Divide => "divide error",
+                Fault::Other(words) => words,
+            };
+            let at = self.guest.location_of(self.registers.instruction());
+            let at = at.map(|at| format!("at {}", self.target.program.symbols.describe(at)));
+            self.notes.add(format!("a fault ended the program: {words}"), at);
+        }
+        Ok(stop)
+    }
+}

@@ -1,0 +1,104 @@
+//! A running program's segments and registers, kept to be a start state.
+
+mod format;
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::engine::machine::Registers;
+use crate::ne::{FarPtr, Import, Location};
+use crate::target::Program;
+use crate::trace::write_atomically;
+
+/// With every segment rounded up to pages, this still fits in the emulator.
+const MAX_FILE_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub program_sha256: String,
+    /// What ran the program: `wine-8.0`.
+    pub engine: String,
+    pub registers: Registers,
+    pub x87: X87,
+    /// The selector of each of the program's segments.
+    pub selectors: Vec<u16>,
+    /// Where the program's calls of each import go.
+    pub imports: Vec<(Import, FarPtr)>,
+    /// By rising selector.
+    pub segments: Vec<SavedSegment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedSegment {
+    pub selector: u16,
+    pub is_code: bool,
+    /// A lower selector for the very same memory.
+    pub alias_of: Option<u16>,
+    pub bytes: Vec<u8>,
+}
+
+/// The coprocessor, as `fxsave` describes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct X87 {
+    pub control: u16,
+    pub status: u16,
+    /// A bit for each physical register that is not empty.
+    pub in_use: u8,
+    /// ST(0) comes first.
+    pub stack: [[u8; 10]; 8],
+}
+
+impl Snapshot {
+    /// Refuses a snapshot of another program.
+    pub fn open(path: &Path, program: &Program) -> Result<Self> {
+        let read = || {
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+            let snapshot = Self::parse(&bytes)?;
+            snapshot.check_program(program).map(|()| snapshot)
+        };
+        read().with_context(|| format!("the snapshot {}", path.display()))
+    }
+
+    /// Replaces the file at `path`, or on any failure leaves it as it was.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, |output| Ok(output.write_all(&self.to_bytes()?)?))
+    }
+
+    /// The instruction at which the program was stopped, unless that is not its own.
+    pub fn location(&self) -> Option<Location> {
+        let index = self.selectors.iter().position(|&it| it == self.registers.cs)?;
+        Some(Location::new(index as u16 + 1, self.registers.ip))
+    }
+
+    fn segment(&self, selector: u16) -> Option<&SavedSegment> {
+        self.segments.iter().find(|segment| segment.selector == selector)
+    }
+
+    fn check_program(&self, program: &Program) -> Result<()> {
+        ensure!(
+            self.program_sha256 == program.sha256,
+            "it is of another program: sha256:{}, but {} has sha256:{}",
+            self.program_sha256,
+            program.path.display(),
+            program.sha256
+        );
+        let (saved, wanted) = (self.selectors.len(), program.file.segments.len());
+        ensure!(saved == wanted, "it has {saved} of the program's segments instead of {wanted}");
+        for (index, (&selector, own)) in
+            self.selectors.iter().zip(&program.file.segments).enumerate()
+        {
+            let fits = |saved: &SavedSegment| {
+                saved.is_code != own.is_data() && saved.bytes.len() >= own.data.len()
+            };
+            ensure!(
+                self.segment(selector).is_some_and(fits),
+                "the program's segment {} is missing, or not of the kind and size in the program",
+                index + 1
+            );
+        }
+        Ok(())
+    }
+}
