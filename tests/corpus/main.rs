@@ -4,7 +4,11 @@
 //! with it, a missing file is a failure.
 
 mod call;
+#[path = "../support/folder.rs"]
+mod folder;
 mod info;
+#[path = "../support/live.rs"]
+mod live;
 mod ne;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
@@ -15,6 +19,7 @@ mod shuffle;
 mod symbols;
 mod system;
 mod walkthrough;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -32,8 +37,13 @@ fn main() {
         symbols::trials(),
         system::trials(),
         walkthrough::trials(),
+        watch::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
+}
+
+fn corpus_folder() -> Option<PathBuf> {
+    std::env::var_os(CORPUS_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from)
 }
 
 /// A test that is given the corpus folder.
@@ -41,7 +51,7 @@ fn trial(
     name: impl Into<String>,
     test: impl FnOnce(&Path) -> anyhow::Result<()> + Send + 'static,
 ) -> Trial {
-    let folder = std::env::var_os(CORPUS_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let folder = corpus_folder();
     let skipped = folder.is_none();
     Trial::test(name, move || {
         let folder = folder.ok_or(format!("{CORPUS_VARIABLE} is not set"))?;

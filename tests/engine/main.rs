@@ -16,6 +16,7 @@ mod process;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+mod snapshots;
 mod stops;
 mod stubs;
 mod system;

@@ -1,8 +1,11 @@
 //! The pinball target on its three engines.
 
+#[path = "../support/folder.rs"]
+mod folder;
 #[path = "../support/live.rs"]
 mod live;
 mod measured;
+mod watched;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,5 +23,6 @@ fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tria
 }
 
 fn main() -> std::process::ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), measured::trials()).exit_code()
+    let trials = [measured::trials(), watched::trials()];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

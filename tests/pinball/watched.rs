@@ -1,0 +1,86 @@
+//! The reference program left to play by itself under Wine: snapshots, and watched traces.
+
+use std::path::Path;
+
+use anyhow::Result;
+use libtest_mimic::Trial;
+
+use crate::folder::Folder;
+use crate::{live, target};
+
+const TIMER: &str = "[entries.timer]\nat = 'game_timer'\nconvention = 'c'\n";
+const SUBSTEP: &str =
+    "[entries.substep]\nat = 'substep'\nconvention = 'c'\nargs = ['slot: i16']\nresult = 'i16'\n";
+const WATCH: &str = "record --on wine --watch --save-snapshot start.snapshot -o watched.csv";
+const REPLAY: &str = "replay watched.csv --snapshot start.snapshot --on emulator";
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        live::trial("watched::an_inner_entry_is_part_of_the_outer_step", |_| nested()),
+        live::trial("watched::a_change_between_calls_starts_a_case", |_| new_cases()),
+        live::trial("watched::a_fixed_argument_selects_calls", |_| fixed_argument()),
+        live::trial("watched::a_stub_that_changes_fields_is_warned_of", |_| busy_stub()),
+        live::trial("watched::a_snapshot_starts_scripts_on_both_engines", |_| scripted()),
+    ]
+}
+
+fn folder(declarations: &str) -> Result<Folder> {
+    let folder = Folder::with_copies(Path::new("golden/reference"), &["PINREF.EXE", "PINREF.MAP"])?;
+    let sha256 = &target()?.program.sha256;
+    let text = format!(
+        "version = 1\n\
+         program = {{ file = 'PINREF.EXE', sha256 = '{sha256}', symbols = ['PINREF.MAP'] }}\n\
+         fields = {{ ball = 'i32[4]@balls', score = 'i32@[session_pointer]+0', seed = 'u32@RandSeed' }}\n\
+         [imports.'USER.104']\nargs = ['id: u16']\nevent = 'sound'\n{declarations}"
+    );
+    folder.write("parity.toml", &text).map(|()| folder)
+}
+
+fn nested() -> Result<()> {
+    let folder = folder(&format!("{TIMER}{SUBSTEP}"))?;
+    let said = ["50 steps of 1 case", "`substep` ran inside `timer`"];
+    folder.run(&format!("{WATCH} --steps 50"), 0, &said);
+    assert!(folder.read("watched.csv")?.contains("ball[1]"), "the ball did not move");
+    folder.run(&format!("{REPLAY} --free-run"), 0, &["emulator: equal", "50 steps"]);
+    Ok(())
+}
+
+/// Only the empty second slot is watched, so the ball moves between any two of the calls.
+fn new_cases() -> Result<()> {
+    let folder = folder(
+        "[entries.rest]\nat = 'substep'\nconvention = 'c'\n\
+                         args = ['slot: i16 = 2']\nresult = 'i16'",
+    )?;
+    folder.run(&format!("{WATCH} --steps 3"), 0, &["3 steps of 3 cases"]);
+    folder.run(&format!("{REPLAY} --free-run"), 0, &["emulator: equal", "3 steps of 3 cases"]);
+    Ok(())
+}
+
+fn fixed_argument() -> Result<()> {
+    let folder = folder(&SUBSTEP.replace("slot: i16", "slot: i16 = 9"))?;
+    let said = ["nothing was recorded", "`slot` was not what the target fixes"];
+    folder.run(&format!("{WATCH} --seconds 2"), 2, &said);
+    assert!(folder.read("watched.csv").is_err());
+    Ok(())
+}
+
+fn busy_stub() -> Result<()> {
+    let stub = SUBSTEP.replace("entries", "functions").replace("at = 'substep'", "returns = 0");
+    let folder = folder(&format!("{TIMER}{stub}"))?;
+    let said = ["changed fields, which its stub will not do", "really answered otherwise"];
+    folder.run(&format!("{WATCH} --steps 5"), 0, &said);
+    folder.run(REPLAY, 1, &["ball["]);
+    Ok(())
+}
+
+fn scripted() -> Result<()> {
+    let folder = folder(SUBSTEP)?;
+    folder.run("snapshot --at nowhere -o a.snapshot", 2, &["no entry `nowhere`"]);
+    folder.run("snapshot --at game_timer -o a.snapshot", 0, &["game_timer"]);
+    folder.run("snapshot --at game_timer --skip 5 -o b.snapshot", 0, &[]);
+    folder.write("script.csv", "case,step,entry,ball[2]\na,0,,-700\na,1,substep 1,\n")?;
+    folder.run("record script.csv --snapshot b.snapshot --on wine -o b.csv", 0, &[]);
+    folder.run("replay b.csv --snapshot b.snapshot", 0, &["emulator: equal"]);
+    folder.run("replay b.csv --snapshot a.snapshot", 2, &["another start"]);
+    Ok(())
+}
