@@ -21,3 +21,4 @@ mod stops;
 mod stubs;
 mod system;
 mod system_libraries;
+mod watching;

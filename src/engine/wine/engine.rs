@@ -39,6 +39,7 @@ impl WineWatcher {
         let registers = host.wait_at(&stopping_places(target, None))?;
         // No call is ever begun, so the whole run has this one budget.
         host.machine.set_time_limit(time);
+        host.is_watched = true;
         Self::new(target, host, registers)
     }
 }
@@ -71,6 +72,8 @@ pub struct WineHost {
     machine: WineMachine,
     name: String,
     saved: Vec<(u16, Vec<u8>)>,
+    /// The program's own caller is then still to take a result off the x87's stack.
+    is_watched: bool,
 }
 
 impl WineHost {
@@ -78,7 +81,7 @@ impl WineHost {
         let (wine, program, mut options) = (Wine::find()?, &target.program, options.clone());
         options.beside.extend(target.libraries.iter().chain(&target.files).cloned());
         let machine = WineMachine::launch(&wine, &program.path, &program.file, &options)?;
-        Ok(Self { machine, name: wine.version().to_owned(), saved: Vec::new() })
+        Ok(Self { machine, name: wine.version().to_owned(), saved: Vec::new(), is_watched: false })
     }
 
     fn wait_at(&mut self, places: &[Location]) -> Result<Registers> {
@@ -114,7 +117,7 @@ impl Host for WineHost {
     }
 
     fn pop_float(&mut self) -> Result<[u8; 10]> {
-        self.machine.pop_float()
+        if self.is_watched { self.machine.peek_float() } else { self.machine.pop_float() }
     }
 
     fn restore(&mut self) -> Result<()> {

@@ -137,7 +137,10 @@ impl<H: Host> Watcher<H> {
             }
             let at = self.registers.instruction();
             match self.intercepts.at(at) {
-                Some(Trap::RuntimeError) => break Outcome::RuntimeError(self.registers.ax),
+                Some(Trap::RuntimeError(index)) => {
+                    let number = target.error_handlers[index].number(self.registers.ax)?;
+                    break Outcome::RuntimeError(number);
+                }
                 Some(Trap::Intercept(index)) if stub.is_none() => {
                     stub = self.observe(index, &step.state, &mut step.events)?;
                 }

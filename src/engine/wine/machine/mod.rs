@@ -143,6 +143,11 @@ impl WineMachine {
         Ok(value)
     }
 
+    /// Reads the top of the x87's stack, and leaves it there.
+    pub fn peek_float(&self) -> Result<[u8; 10]> {
+        FloatState::of(self.thread)?.pop().context("the x87's stack is empty")
+    }
+
     /// How long the runs of one call may take together: five seconds unless set.
     pub fn set_time_limit(&mut self, limit: Option<Duration>) {
         self.time_limit = limit;
