@@ -39,7 +39,7 @@ pub(super) struct Options {
     port_timeout: Duration,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub(super) fn seconds(text: &str) -> Result<Duration> {
     let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
     duration.filter(|it| !it.is_zero()).context("expected a number of seconds above 0")
 }

@@ -39,13 +39,13 @@ pub(super) struct Args {
 #[command(next_help_heading = "Watching")]
 struct Watch {
     /// Inject nothing: log each entry that the program calls by itself, until Ctrl-C or its end
-    #[arg(long)]
+    #[arg(long, conflicts_with = "port")]
     watch: bool,
     /// Stop after this many steps
     #[arg(long, value_name = "N", requires = "watch", value_parser = clap::value_parser!(u64).range(1..))]
     steps: Option<u64>,
     /// Stop after this many seconds
-    #[arg(long, value_name = "S", requires = "watch", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", requires = "watch", value_parser = engines::seconds)]
     seconds: Option<Duration>,
     /// Show the program's window, so that it can be played
     #[arg(long, requires = "watch")]
@@ -111,10 +111,4 @@ fn report(recording: &Recording, output: &Path, engine: &str) {
     recording.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
     let (steps, cases) = (counted(recording.steps, "step"), counted(recording.cases, "case"));
     tell(&format!("{}: recorded {steps} of {cases} on {engine}", output.display()));
-}
-
-fn parse_seconds(text: &str) -> Result<Duration> {
-    let time = Duration::try_from_secs_f64(text.parse()?)?;
-    ensure!(!time.is_zero(), "it has to be above 0");
-    Ok(time)
 }

@@ -17,8 +17,8 @@ mod schema;
 mod signature;
 mod source;
 mod spelling;
-mod template;
 mod start;
+mod template;
 mod types;
 mod value;
 
@@ -64,7 +64,7 @@ pub struct Target {
     pub stop_at: Vec<Location>,
     /// The start state, in place of a cold load. The file need not exist yet.
     pub snapshot: Option<PathBuf>,
-    loaded_snapshot: start::LoadedSnapshot,
+    pub(crate) loaded_snapshot: start::LoadedSnapshot,
     /// The program's own DLLs.
     pub libraries: Vec<PathBuf>,
     /// The data files that it may read.

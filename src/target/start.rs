@@ -11,7 +11,7 @@ use crate::win16::snapshot::Snapshot;
 
 /// A target's snapshot and its name, once they are needed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct LoadedSnapshot(OnceLock<Arc<(Snapshot, String)>>);
+pub(crate) struct LoadedSnapshot(OnceLock<Arc<(Snapshot, String)>>);
 
 impl LoadedSnapshot {
     fn keep(&self, snapshot: Snapshot) -> &(Snapshot, String) {

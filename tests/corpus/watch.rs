@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         trial("watch::a_thousand_timer_callbacks_replay_equal", thousand_callbacks),
         trial("watch::calls_are_forced_through_stubs_and_real_imports", forced_calls),
+        trial("watch::a_pointer_into_the_stack_is_warned_of", stack_pointer),
     ]
 }
 
@@ -57,6 +58,13 @@ fn thousand_callbacks(folder: &Folder) -> Result<()> {
     // A minimised window moves no sprite.
     folder.write("iconic.toml", &TARGET.replace("returns = 0", "returns = 1"))?;
     folder.run("replay timer.csv --target iconic.toml", 1, &["seed"]);
+    Ok(())
+}
+
+fn stack_pointer(folder: &Folder) -> Result<()> {
+    folder.write("parity.toml", &TARGET.replace("const message: message", "message: far"))?;
+    let command = "record --on wine --watch --steps 2 --save-snapshot s.snapshot -o t.csv";
+    folder.run(command, 0, &["`message` of `timer` points into the stack"]);
     Ok(())
 }
 

@@ -8,9 +8,12 @@ use crate::engine::original::Host;
 use crate::engine::original::frame::Frame;
 use crate::ne::FarPtr;
 use crate::target::{
-    Call, Convention, Entry, Exit, OutputPlace, Parameter, Passing, Scalar, Signature, Type, Value,
+    Call, Convention, Entry, Exit, OutputPlace, Parameter, Passing, Pointer, Scalar, Signature,
+    Type, Value,
 };
 
+/// In the header that Windows keeps at the start of a stack's segment.
+const STACK_BOTTOM: u16 = 0x0e;
 const POINTER_ADVICE: &str = "to record what a pointer points to, write `const NAME: TYPE` or \
     `var NAME: TYPE`; for an argument that does not matter, write `_NAME: TYPE = VALUE`";
 
@@ -93,6 +96,7 @@ impl<H: Host> Watcher<H> {
         let (top, lowest) = (registers.stack_top(), self.lowest_argument(entry));
         let args = self.guest.arguments(signature, |it| it.fixed.is_none(), lowest, &registers);
         let args = args.map_err(|error| anyhow::anyhow!("{error:#}\n  {POINTER_ADVICE}"))?;
+        self.warn_of_stack_pointers(entry, &args)?;
         let exits = match &entry.exit {
             Exit::FarReturn => vec![self.guest.far_at(top)?],
             Exit::NearReturn => vec![FarPtr::new(registers.cs, self.word_at(top)?)],
@@ -112,6 +116,25 @@ impl<H: Host> Watcher<H> {
         };
         let call = Call { entry: index, args };
         Ok(Arrival { call, frame, exits, top: is_function.then_some(top) })
+    }
+
+    /// The stack is often in DGROUP, so such a pointer has a name. But its contents are not kept.
+    fn warn_of_stack_pointers(&mut self, entry: &Entry, args: &[Value]) -> Result<()> {
+        let Registers { ss, sp, .. } = self.registers;
+        for (parameter, value) in entry.signature.open_parameters().zip(args) {
+            let Value::Pointer(Pointer(Some(address))) = value else { continue };
+            let at = self.guest.resolve(address)?;
+            if at.selector == ss
+                && (sp..self.word_at(FarPtr::new(ss, STACK_BOTTOM))?).contains(&at.offset)
+            {
+                let (entry, name) = (&entry.name, &parameter.name);
+                let what = format!(
+                    "`{name}` of `{entry}` points into the stack, which a replay does not have"
+                );
+                self.notes.add(what, Some(POINTER_ADVICE.to_owned()));
+            }
+        }
+        Ok(())
     }
 
     /// Where the caller wants each result that is not in registers, then each `var` parameter.

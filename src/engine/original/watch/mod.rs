@@ -103,8 +103,8 @@ impl<H: Host> Watcher<H> {
         let target = Arc::clone(&self.target);
         let entry = &target.entries[arrival.call.entry];
         let left = self.left.take();
-        let mut step = Step::default();
-        step.state = left.clone().unwrap_or_else(|| target.layout.zeroed());
+        let state = left.clone().unwrap_or_else(|| target.layout.zeroed());
+        let mut step = Step { state, ..Step::default() };
         self.fields.read(&mut self.guest, &mut step.state)?;
         let locals = (&target.layout, &mut step.state);
         self.guest.read_locals(entry, &arrival.frame, locals, &self.registers)?;
