@@ -16,7 +16,9 @@ mod process;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+mod snapshots;
 mod stops;
 mod stubs;
 mod system;
 mod system_libraries;
+mod watching;

@@ -1,10 +1,13 @@
 //! The pinball target on its three engines.
 
+#[path = "../support/folder.rs"]
+mod folder;
 mod host;
 #[path = "../support/live.rs"]
 mod live;
 mod measured;
 mod played;
+mod watched;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,6 +25,6 @@ fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tria
 }
 
 fn main() -> std::process::ExitCode {
-    let trials = [measured::trials(), host::trials(), played::trials()];
+    let trials = [measured::trials(), host::trials(), played::trials(), watched::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

@@ -1,5 +1,6 @@
 //! [`Machine`] on the real CPU. Between two of its methods the program's thread is stopped.
 
+mod capture;
 mod execute;
 
 use std::collections::HashMap;
@@ -140,6 +141,11 @@ impl WineMachine {
         let value = state.pop().context("the x87's stack is empty")?;
         state.restore(self.thread)?;
         Ok(value)
+    }
+
+    /// Reads the top of the x87's stack, and leaves it there.
+    pub fn peek_float(&self) -> Result<[u8; 10]> {
+        FloatState::of(self.thread)?.pop().context("the x87's stack is empty")
     }
 
     /// How long the runs of one call may take together: five seconds unless set.
