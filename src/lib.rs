@@ -12,6 +12,8 @@ pub mod disasm;
 #[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
+pub mod explain;
+#[doc(hidden)]
 pub mod info;
 #[doc(hidden)]
 pub mod interrupt;

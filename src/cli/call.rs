@@ -127,7 +127,7 @@ impl Args {
         let near = (self.near || self.far).then_some(self.near);
         let exit = target.exit_of(at, until, near, &signature)?;
         let (name, nested) = (self.address.clone(), self.nested);
-        Ok(Entry { name, at, exit, nested, signature, locals: 0..0 })
+        Ok(Entry { name, at, exit, nested, signature, locals: 0..0, substeps: None })
     }
 }
 

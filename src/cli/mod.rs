@@ -6,6 +6,7 @@ mod disasm;
 mod engines;
 mod info;
 mod init;
+mod inspect;
 mod output;
 mod pinball_port;
 mod ports;
@@ -30,6 +31,7 @@ enum Command {
     Replay(replay::Args),
     Record(record::Args),
     Diff(diff::Args),
+    Inspect(inspect::Args),
     Info(info::Args),
     Disasm(disasm::Args),
     Call(call::Args),
@@ -44,6 +46,7 @@ impl Command {
             Self::Replay(args) => args.run(),
             Self::Record(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Inspect(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
             Self::Call(args) => args.run(),

@@ -13,7 +13,9 @@ mod watch;
 
 pub use diff::diff_files;
 pub use difference::Difference;
+pub(crate) use judge::Judge;
 pub use record::{Recording, record_file};
 pub use replay::{Mode, replay_file};
+pub(crate) use run::{Listener, Next, Window};
 pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};
 pub use watch::{WatchOptions, watch_to_file};

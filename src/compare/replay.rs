@@ -20,6 +20,16 @@ pub enum Mode {
     FreeRun,
 }
 
+impl Mode {
+    /// `columns` are the fields that have one.
+    pub(crate) fn injection(self, columns: &[usize]) -> Injection<'_> {
+        match self {
+            Self::Injected => Injection::RowBefore(columns),
+            Self::FreeRun => Injection::Nothing,
+        }
+    }
+}
+
 /// Replays one file on each engine. `start` is the emulator's start state.
 pub fn replay_file(
     path: &Path,
@@ -34,10 +44,7 @@ pub fn replay_file(
     };
     let (mut verdict, reading) = (TraceVerdict::new(path), reader.reading.clone());
     let (judge, trace) = (&Judge::new(target, &reading.fields), verdict.trace.as_str());
-    let injection = match mode {
-        Mode::Injected => Injection::RowBefore(&reading.fields),
-        Mode::FreeRun => Injection::Nothing,
-    };
+    let injection = mode.injection(&reading.fields);
     let lane = |name: &str| Lane { judge, trace, mode, check: Check::new(name), diverged: false };
     let mut lanes: Vec<_> = engines.iter().map(|it| (lane(it.name()), Next::Step)).collect();
     let (mut window, mut lacks_digest) = (Window::default(), false);

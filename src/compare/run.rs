@@ -12,7 +12,7 @@ const WINDOW_ROWS: usize = 256;
 const WINDOW_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
-pub(super) struct Window {
+pub(crate) struct Window {
     rows: Vec<Row>,
     /// How many rows in front are from the last window, kept to inject from.
     carried: usize,
@@ -20,14 +20,14 @@ pub(super) struct Window {
 
 /// What is put into the engine between the steps of a case.
 #[derive(Clone, Copy)]
-pub(super) enum Injection<'a> {
+pub(crate) enum Injection<'a> {
     Nothing,
     /// The row before: all of it if it is whole, or else these fields.
     RowBefore(&'a [usize]),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Next {
+pub(crate) enum Next {
     #[default]
     Step,
     Case,
@@ -35,7 +35,7 @@ pub(super) enum Next {
 }
 
 /// Is shown every row once, in order, until it asks to stop.
-pub(super) trait Listener {
+pub(crate) trait Listener {
     fn begin_case(&mut self, row: &Row);
     fn step(&mut self, row: &Row, step: Result<&Step>) -> Next;
     fn skip(&mut self, row: &Row);
@@ -116,14 +116,18 @@ impl Window {
 
     fn request<'a>(&'a self, index: usize, injection: Injection<'a>) -> Option<Request<'a>> {
         let call = self.rows[index].call.as_ref()?;
-        let previous = &self.rows[index - 1];
-        let before = match injection {
+        Some(Request { before: injection.after(&self.rows[index - 1]), call })
+    }
+}
+
+impl<'a> Injection<'a> {
+    pub fn after(self, previous: &'a Row) -> Before<'a> {
+        match self {
             _ if previous.step == 0 => Before::Reset(&previous.state),
             Injection::Nothing => Before::Nothing,
             Injection::RowBefore(_) if previous.is_whole => Before::Inject(&previous.state),
             Injection::RowBefore(fields) => Before::InjectSome(&previous.state, fields),
-        };
-        Some(Request { before, call })
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Views of a verdict.
 
 pub mod call;
+pub mod explanation;
 mod json;
 mod junit;
 mod text;

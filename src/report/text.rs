@@ -43,7 +43,7 @@ impl Display for Report<'_> {
     }
 }
 
-fn word(status: Status) -> String {
+pub(super) fn word(status: Status) -> String {
     let (word, colour) = match status {
         Status::Equal => ("equal", AnsiColor::Green),
         Status::Diverged => ("diverged", AnsiColor::Red),
@@ -133,24 +133,34 @@ impl Display for Findings<'_> {
 }
 
 fn write_difference(f: &mut Formatter, difference: &Difference) -> fmt::Result {
-    let [expected, got] = [&difference.expected, &difference.got]
-        .map(|value| if value.is_empty() { "nothing".to_owned() } else { escaped(value) });
+    let (expected, got) = (shown(&difference.expected), shown(&difference.got));
     let field = escaped(&difference.field);
     writeln!(f, "    {BOLD}{field}{BOLD:#}: expected {expected}, got {got}")?;
+    details(difference).iter().try_for_each(|line| writeln!(f, "      {line}"))
+}
+
+pub(super) fn shown(value: &str) -> String {
+    if value.is_empty() { "nothing".to_owned() } else { escaped(value) }
+}
+
+/// The lines that say how far apart the two values are.
+pub(super) fn details(difference: &Difference) -> Vec<String> {
+    let mut lines = Vec::new();
     if let Some(real) = &difference.real48 {
         let distance = match real.last_places {
             0 => "both are zero".to_owned(),
             above @ 1.. => format!("{} above", counted(above.unsigned_abs(), "last place")),
             below => format!("{} below", counted(below.unsigned_abs(), "last place")),
         };
-        writeln!(f, "      bytes {}, got {}: {distance}", real.expected_bytes, real.got_bytes)?;
+        lines.push(format!("bytes {}, got {}: {distance}", real.expected_bytes, real.got_bytes));
     }
     if let Some(ahead) = difference.draws_ahead {
         let draws = counted(ahead.unsigned_abs().into(), "draw");
         let side = if ahead > 0 { "ahead" } else { "behind" };
         let doubt =
             if ahead.unsigned_abs() > PLAUSIBLE_DRAWS { ", so probably unrelated" } else { "" };
-        writeln!(f, "      {draws} {side}{doubt}")?;
+        lines.push(format!("{draws} {side}{doubt}"));
     }
-    difference.note.iter().try_for_each(|note| writeln!(f, "      {}", escaped(note)))
+    lines.extend(difference.note.as_deref().map(escaped));
+    lines
 }

@@ -17,6 +17,8 @@ pub struct Entry {
     pub signature: Signature,
     /// Its own fields, which are in registers or the frame, as indexes into the layout.
     pub locals: Range<usize>,
+    /// The entry whose calls make up a step of this one, as an index into the target's.
+    pub substeps: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

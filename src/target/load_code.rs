@@ -19,6 +19,14 @@ impl Target {
         for (name, entry) in &file.entries {
             self.load_entry(source, name, entry)?;
         }
+        for (index, entry) in file.entries.values().enumerate() {
+            let Some(inner) = &entry.substeps else { continue };
+            self.entries[index].substeps = Some(source.at(inner, |name| {
+                let inner = self.entry_named(name)?;
+                ensure!(inner != index, "an entry cannot be its own substep");
+                Ok(inner)
+            })?);
+        }
         for (name, declared) in &file.imports {
             let import = source.at(name, |name| self.import_named(name))?;
             self.load_intercept(source, name, Callee::Import(import), declared)?;
@@ -48,7 +56,7 @@ impl Target {
         self.load_fields(source, &declared.fields, true)?;
         let locals = first_local..self.layout.fields().len();
         let (name, nested) = (name.get_ref().clone(), declared.nested);
-        self.entries.push(Entry { name, at, exit, nested, signature, locals });
+        self.entries.push(Entry { name, at, exit, nested, signature, locals, substeps: None });
         Ok(())
     }
 

@@ -84,6 +84,7 @@ pub(super) struct Struct {
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     pub at: Text,
+    pub substeps: Option<Text>,
     #[serde(default)]
     pub until: Vec<Text>,
     pub near: Option<bool>,

@@ -55,6 +55,7 @@ impl<H: Host> Original<H> {
         // The machine passes a trap on its first instruction, so it is looked at here.
         let mut has_run = false;
         loop {
+            self.note_inner(registers);
             if has_run && is_exit(self, registers) {
                 return Ok(None);
             }

@@ -8,6 +8,7 @@ mod failure;
 mod fields;
 mod frame;
 mod guest;
+mod inner;
 mod intercepts;
 mod watch;
 
@@ -17,9 +18,11 @@ use anyhow::{Context, Result, ensure};
 
 pub use failure::{Failure, FailureKind, call_site};
 pub use guest::Guest;
+pub use inner::InnerCall;
 pub use watch::{Watched, Watcher};
 
 use self::fields::FieldMap;
+use self::inner::InnerCalls;
 use self::intercepts::Intercepts;
 use super::machine::{Machine, Registers};
 use super::{Before, Engine, Request, Step};
@@ -73,6 +76,7 @@ pub struct Original<H> {
     /// Its state is always what the program's memory holds, unless `spoiled`.
     last: Step,
     spoiled: bool,
+    inner: Option<InnerCalls>,
 }
 
 impl<H: Host> Original<H> {
@@ -102,6 +106,7 @@ impl<H: Host> Original<H> {
             start: state.clone(),
             last: Step { state, ..Step::default() },
             spoiled: false,
+            inner: None,
         };
         for (name, registers) in original.guest.host.library_starts() {
             original.start_library(registers).with_context(|| format!("the start of {name}"))?;
@@ -128,6 +133,11 @@ impl<H: Host> Original<H> {
 
     pub fn start_state(&self) -> &State {
         &self.start
+    }
+
+    /// The fields as the last step or injection left them.
+    pub fn held_state(&self) -> &State {
+        &self.last.state
     }
 
     /// The registers that the last call ended with.

@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result};
 
-use super::Watcher;
+use super::Notes;
 use crate::engine::machine::Registers;
-use crate::engine::original::Host;
 use crate::engine::original::frame::Frame;
+use crate::engine::original::{Guest, Host};
 use crate::ne::FarPtr;
 use crate::target::{
     Call, Convention, Entry, Exit, OutputPlace, Parameter, Passing, Pointer, Scalar, Signature,
-    Type, Value,
+    Target, Type, Value,
 };
 
 /// In the header that Windows keeps at the start of a stack's segment.
@@ -17,7 +17,7 @@ const STACK_BOTTOM: u16 = 0x0e;
 const POINTER_ADVICE: &str = "to record what a pointer points to, write `const NAME: TYPE` or \
     `var NAME: TYPE`; for an argument that does not matter, write `_NAME: TYPE = VALUE`";
 
-pub(super) struct Arrival {
+pub(in crate::engine::original) struct Arrival {
     pub call: Call,
     pub frame: Frame,
     exits: Vec<FarPtr>,
@@ -41,10 +41,18 @@ pub(super) fn has_popped(top: FarPtr, registers: &Registers) -> bool {
     registers.ss == top.selector && registers.sp > top.offset
 }
 
-impl<H: Host> Watcher<H> {
+/// A program that is stopped at what may be an entry's first instruction.
+pub(in crate::engine::original) struct Doorway<'a, H> {
+    pub target: &'a Target,
+    pub guest: &'a mut Guest<H>,
+    pub registers: Registers,
+    pub notes: &'a mut Notes,
+}
+
+impl<H: Host> Doorway<'_, H> {
     /// The call that starts at this instruction, if it is one that an entry describes.
     pub(super) fn arrive(&mut self) -> Result<Option<Arrival>> {
-        let (target, mut misfit) = (self.target.clone(), None);
+        let (target, mut misfit) = (self.target, None);
         for (index, entry) in target.entries.iter().enumerate() {
             if self.guest.pointer_to(entry.at) != self.registers.instruction() {
                 continue;
@@ -67,7 +75,7 @@ impl<H: Host> Watcher<H> {
     }
 
     /// The name of a fixed parameter that has another value in this call.
-    fn unexpected_argument<'a>(&mut self, entry: &'a Entry) -> Option<&'a str> {
+    pub fn unexpected_argument<'a>(&mut self, entry: &'a Entry) -> Option<&'a str> {
         let (signature, lowest) = (&entry.signature, self.lowest_argument(entry));
         let mut checked = signature.parameters.iter().filter(|it| it.is_compared());
         let unexpected = checked.find(|&parameter| {
@@ -91,7 +99,7 @@ impl<H: Host> Watcher<H> {
         self.registers.stack_top().plus(return_size(entry) + link + hidden)
     }
 
-    fn read_call(&mut self, index: usize, entry: &Entry) -> Result<Arrival> {
+    pub fn read_call(&mut self, index: usize, entry: &Entry) -> Result<Arrival> {
         let (registers, signature) = (self.registers, &entry.signature);
         let (top, lowest) = (registers.stack_top(), self.lowest_argument(entry));
         let args = self.guest.arguments(signature, |it| it.fixed.is_none(), lowest, &registers);

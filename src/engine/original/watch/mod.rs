@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use self::arrival::Arrival;
-use self::notes::Notes;
+pub(super) use self::arrival::{Arrival, Doorway};
+pub(super) use self::notes::Notes;
 use super::fields::FieldMap;
 use super::intercepts::{Intercepts, Trap};
 use super::{Guest, Host};
@@ -72,7 +72,8 @@ impl<H: Host> Watcher<H> {
     /// Stops the program at the next entry. `false` if it ends, or its time does, before that.
     pub fn reach_entry(&mut self) -> Result<bool> {
         while !self.is_over && self.arrival.is_none() {
-            self.arrival = self.arrive()?;
+            let Self { target, guest, registers, notes, .. } = self;
+            self.arrival = Doorway { target, guest, registers: *registers, notes }.arrive()?;
             if self.arrival.is_none() {
                 self.go_on()?;
             }

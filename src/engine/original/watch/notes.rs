@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 #[derive(Default)]
-pub(super) struct Notes(IndexMap<String, (u64, Option<String>)>);
+pub(in crate::engine::original) struct Notes(IndexMap<String, (u64, Option<String>)>);
 
 impl Notes {
     /// Only the first `detail` is kept.

@@ -1,0 +1,93 @@
+//! `parity16 inspect`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+
+use super::engines::{self, Engines, Kind};
+use super::output::print;
+use crate::compare::{Mode, Status};
+use crate::explain::{Explanation, Inspector, StepId};
+use crate::report::explanation::Screen;
+use crate::trace::{Role, Rows};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Explain a step: what differs, and which of the original's instructions is behind it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  parity16 inspect traces/shuffle.csv
+  parity16 inspect traces/shuffle.csv --case deal --step 3")]
+pub(super) struct Args {
+    trace: PathBuf,
+    /// Look only at this case [default: all, or with --step the only one]
+    #[arg(long)]
+    case: Option<String>,
+    /// Explain this step, whether it differs or not [default: the first that differs]
+    #[arg(long, value_name = "N")]
+    step: Option<u64>,
+    /// Inject only step 0 of the case
+    #[arg(long)]
+    free_run: bool,
+    /// How to print the explanation
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: engines::Options,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let target = self.options.open_target()?;
+        let kinds = if self.options.has_port(&target) { &[Kind::Port][..] } else { &[] };
+        let Engines { start, mut engines } = self.options.start(&target, kinds, false)?;
+        let mode = if self.free_run { Mode::FreeRun } else { Mode::Injected };
+        let mut inspector = Inspector::new(&target, start, &self.trace, engines.pop(), mode)?;
+        let explanation = self.explain(&mut inspector)?;
+        print(&match self.format {
+            Format::Text => Screen(&explanation).to_string(),
+            Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
+        })?;
+        Ok(explanation.status.exit_code().into())
+    }
+
+    fn explain(&self, inspector: &mut Inspector) -> Result<Explanation> {
+        if let Some(step) = self.step {
+            let case = self.case.clone().map_or_else(|| self.only_case(), Ok)?;
+            return inspector.explain(&StepId { case, step });
+        }
+        let survey = inspector.survey(self.case.as_deref(), 1)?;
+        if let Some(first) = survey.divergences.first() {
+            let explanation = inspector.explain(first)?;
+            if explanation.status == Status::Equal {
+                let (case, step) = (&first.case, first.step);
+                bail!("step {step} of `{case}` differed, but not when its case was run again");
+            }
+            return Ok(explanation);
+        }
+        let scope = self.case.as_ref().map_or("the trace".into(), |it| format!("case `{it}`"));
+        let last = survey.last.with_context(|| {
+            format!("{}: nothing was compared: there is no step in {scope}", self.trace.display())
+        })?;
+        let mut explanation = inspector.explain(&last)?;
+        explanation.notes.insert(0, format!("no step of {scope} differs, so this is its last"));
+        Ok(explanation)
+    }
+
+    fn only_case(&self) -> Result<String> {
+        let (mut rows, mut case) = (Rows::open(&self.trace, Role::Recording)?, None);
+        while rows.advance()? {
+            let first = case.get_or_insert_with(|| rows.case.clone());
+            if *first != rows.case {
+                bail!("{} has several cases, such as `{first}`: give --case", rows.name());
+            }
+        }
+        case.with_context(|| format!("{} has no case", rows.name()))
+    }
+}

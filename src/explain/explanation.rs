@@ -1,0 +1,99 @@
+//! What is known about one step. Text, JSON and the page are views of this.
+
+use serde::Serialize;
+
+use super::{Site, StepId};
+use crate::compare::{Difference, Status};
+use crate::trace::Row;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    pub version: u32,
+    pub status: Status,
+    pub trace: String,
+    pub line: u64,
+    #[serde(flatten)]
+    pub id: StepId,
+    /// The call, with its arguments. Empty at step 0.
+    pub entry: String,
+    /// The engine that is held against the trace: each `got` is its value.
+    pub engine: String,
+    /// If there is one, all that follows is about it and not about the whole step.
+    pub substep: Option<Substep>,
+    /// The fields that differ, or else those that the original changed, earliest write first.
+    pub groups: Vec<Group>,
+    pub result: Option<Difference>,
+    pub events: Option<Events>,
+    /// Why the engine gave no answer.
+    pub failure: Option<String>,
+    /// The original's last instruction, if the result differs, is an error, or is missing.
+    pub end: Option<Site>,
+    pub notes: Vec<String>,
+}
+
+impl Explanation {
+    pub(super) fn new(trace: String, row: &Row, entry: String, engine: &str) -> Self {
+        Self {
+            version: VERSION,
+            status: Status::CouldNotJudge,
+            trace,
+            line: row.line,
+            id: StepId::of(row),
+            entry,
+            engine: engine.to_owned(),
+            substep: None,
+            groups: Vec::new(),
+            result: None,
+            events: None,
+            failure: None,
+            end: None,
+            notes: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Substep {
+    /// From 1.
+    pub number: usize,
+    pub count: usize,
+    pub entry: String,
+}
+
+/// Fields with one cause.
+#[derive(Clone, Debug, Serialize)]
+pub struct Group {
+    pub fields: Vec<Change>,
+    #[serde(flatten)]
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    /// In the original. `None` at step 0, and for a digest.
+    pub before: Option<String>,
+    /// If nothing differs, `expected` and `got` are both the original's new value.
+    #[serde(flatten)]
+    pub difference: Difference,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "cause", content = "writer")]
+pub enum Cause {
+    Written(Site),
+    NotWritten,
+    /// The field is in a register or in the entry's frame.
+    Local,
+    /// A digest, or a value at step 0.
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Events {
+    pub expected: Vec<String>,
+    pub got: Vec<String>,
+    /// The original's calls, from the first that differs to the last.
+    pub sites: Vec<(String, Site)>,
+}

@@ -1,0 +1,146 @@
+//! From a step that differs to the code that is responsible for it.
+
+mod describe;
+mod explanation;
+mod narrow;
+mod rerun;
+mod site;
+mod survey;
+mod tracer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+
+pub use explanation::{Cause, Change, Events, Explanation, Group, Substep};
+pub use site::{CodePlace, Site};
+pub use survey::Survey;
+
+use crate::compare::{Judge, Mode, Status};
+use crate::engine::emulator::Emulator;
+use crate::engine::{Before, Engine, Request};
+use crate::interrupt;
+use crate::target::{State, Target};
+use crate::trace::{Reading, Role, Row, TraceReader};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct StepId {
+    pub case: String,
+    pub step: u64,
+}
+
+impl StepId {
+    pub fn of(row: &Row) -> Self {
+        Self { case: row.case.to_string(), step: row.step }
+    }
+}
+
+/// One trace with the engines that explain it. Each method starts its cases anew.
+pub struct Inspector {
+    pub target: Arc<Target>,
+    pub start: State,
+    pub trace: PathBuf,
+    pub mode: Mode,
+    pub emulator: Emulator,
+    pub port: Option<Box<dyn Engine>>,
+}
+
+/// A row of the trace, with both engines just in front of it.
+struct Approach {
+    reading: Reading,
+    /// `None` at step 0.
+    previous: Option<Row>,
+    row: Row,
+    /// The first step of the case on the way here that an engine got wrong.
+    earlier_divergence: Option<u64>,
+}
+
+impl Inspector {
+    pub fn new(
+        target: &Arc<Target>,
+        start: State,
+        trace: &Path,
+        port: Option<Box<dyn Engine>>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let emulator = Emulator::new(target)?;
+        Ok(Self { target: Arc::clone(target), start, trace: trace.into(), mode, emulator, port })
+    }
+
+    /// The first steps at which the emulator or the port differs from the trace, or fails.
+    pub fn divergences(&mut self, limit: usize) -> Result<Vec<StepId>> {
+        Ok(self.survey(None, limit)?.divergences)
+    }
+
+    pub fn explain(&mut self, id: &StepId) -> Result<Explanation> {
+        let approach = self.approach(id)?;
+        let Approach { reading, previous, row, .. } = &approach;
+        let (Some(previous), Some(call)) = (previous, &row.call) else {
+            return Ok(self.describe_start(reading, row));
+        };
+        let before = injection(self.mode, previous, reading);
+        let rerun = self.rerun(Request { before, call })?;
+        let mut explanation = self.describe(reading, row, &rerun);
+        if explanation.status == Status::Diverged && explanation.engine != self.emulator.name() {
+            explanation = self.narrow(explanation, &rerun)?;
+        }
+        if let Some(step) = approach.earlier_divergence {
+            explanation.notes.push(format!("step {step} of this case differs already"));
+        }
+        explanation.notes.extend(describe::limits(&self.target, reading, row));
+        Ok(explanation)
+    }
+
+    /// Runs a case from its start, so that what is no field is as it was too.
+    fn approach(&mut self, id: &StepId) -> Result<Approach> {
+        let mut reader =
+            TraceReader::open(&self.trace, Role::Recording, &self.target, &self.start)?;
+        let (trace, reading) = (self.trace.display(), reader.reading.clone());
+        let judge = Judge::new(&self.target, &reading.fields);
+        let (mut previous, mut earlier_divergence) = (None::<Row>, None);
+        while let Some(row) = reader.next_row()? {
+            interrupt::check()?;
+            if *row.case != id.case {
+                continue;
+            }
+            if row.step == id.step {
+                return Ok(Approach { reading, previous, row, earlier_divergence });
+            }
+            if let (Some(previous), Some(call)) = (&previous, &row.call) {
+                let request = Request { before: injection(self.mode, previous, &reading), call };
+                for engine in engines(&mut self.emulator, &mut self.port) {
+                    let name = engine.name().to_owned();
+                    let stop = || {
+                        let (case, step) = (&row.case, row.step);
+                        format!("{trace}: the {name} does not get past step {step} of `{case}`")
+                    };
+                    let step = engine.step(request).with_context(stop)?;
+                    if step.outcome.ends_case() {
+                        bail!("{}: it ends with {}", stop(), step.outcome);
+                    }
+                    if !judge.agrees(&row, step) {
+                        earlier_divergence.get_or_insert(row.step);
+                    }
+                }
+            }
+            previous = Some(row);
+        }
+        match previous {
+            Some(last) => bail!("{trace}: case `{}` ends at step {}", id.case, last.step),
+            None => bail!("{trace}: there is no case `{}`", id.case),
+        }
+    }
+}
+
+fn engines<'a>(
+    emulator: &'a mut Emulator,
+    port: &'a mut Option<Box<dyn Engine>>,
+) -> impl Iterator<Item = &'a mut (dyn Engine + 'static)> {
+    std::iter::once(emulator as &mut (dyn Engine + 'static)).chain(port.as_deref_mut())
+}
+
+fn injection<'a>(mode: Mode, previous: &'a Row, reading: &'a Reading) -> Before<'a> {
+    mode.injection(&reading.fields).after(previous)
+}

@@ -1,0 +1,184 @@
+//! An explanation for people, on one screen.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::Style;
+
+use super::text::{details, shown, word};
+use super::{counted, escaped, escaped_message};
+use crate::compare::Status;
+use crate::explain::{Cause, Change, CodePlace, Events, Explanation, Group, Site};
+
+const BOLD: Style = Style::new().bold();
+const SCREEN_LINES: usize = 45;
+const SCREEN_COLUMNS: usize = 100;
+const SHOWN_FIELDS: usize = 6;
+const SHOWN_CALLERS: usize = 6;
+const SHOWN_EVENTS: usize = 3;
+
+/// An explanation, with as much as fits on a screen.
+pub struct Screen<'a>(pub &'a Explanation);
+
+/// How many groups get their disassembly, and how many are shown at all.
+struct Cut<'a> {
+    explanation: &'a Explanation,
+    listings: usize,
+    groups: usize,
+}
+
+impl Display for Screen<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(explanation) = *self;
+        let groups = explanation.groups.len().min(SCREEN_LINES);
+        let listings = if explanation.status == Status::Diverged { groups } else { 0 };
+        let mut cut = Cut { explanation, listings, groups };
+        while cut.to_string().lines().count() > SCREEN_LINES && cut.groups > 1 {
+            if cut.listings > 1 {
+                cut.listings -= 1;
+            } else {
+                cut.groups -= 1;
+            }
+        }
+        cut.fmt(f)
+    }
+}
+
+impl Display for Cut<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let explanation = self.explanation;
+        write_head(f, explanation)?;
+        if let Some(result) = &explanation.result {
+            let (expected, got) = (shown(&result.expected), shown(&result.got));
+            writeln!(f, "\n{BOLD}result{BOLD:#}: expected {expected}, got {got}")?;
+            details(result).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        }
+        if let Some(end) = &explanation.end {
+            let is_alone = explanation.groups.is_empty() && explanation.failure.is_none();
+            write_site(f, "the original ended", end, is_alone)?;
+        }
+        for (index, group) in explanation.groups[..self.groups].iter().enumerate() {
+            write_group(f, group, explanation.status, index < self.listings)?;
+        }
+        if let Some(events) = &explanation.events {
+            write_events(f, events, explanation.groups.is_empty())?;
+        }
+        let left_out = explanation.groups[self.groups..].iter().flat_map(|it| &it.fields);
+        let left_out: Vec<_> = left_out.map(|it| escaped(&it.difference.field)).collect();
+        if !(left_out.is_empty() && explanation.notes.is_empty()) {
+            writeln!(f)?;
+        }
+        if !left_out.is_empty() {
+            let count = counted(left_out.len() as u64, "more field");
+            writeln!(f, "{}", fitted(&format!("{count} in --format json: "), &left_out, ", "))?;
+        }
+        explanation.notes.iter().try_for_each(|it| writeln!(f, "note: {}", escaped_message(it)))
+    }
+}
+
+fn write_head(f: &mut Formatter, explanation: &Explanation) -> fmt::Result {
+    let Explanation { trace, line, id, entry, engine, status, .. } = explanation;
+    let entry = if entry.is_empty() { String::new() } else { format!(" ({entry})") };
+    let place = format!("{trace}:{line}: case `{}`, step {}{entry}", id.case, id.step);
+    writeln!(f, "{}  {} against {}", word(*status), escaped(&place), escaped(engine))?;
+    if let Some(substep) = &explanation.substep {
+        let (number, count, entry) = (substep.number, substep.count, escaped(&substep.entry));
+        writeln!(f, "The first to differ is {BOLD}substep {number} of {count}{BOLD:#} ({entry}).")?;
+    }
+    if let Some(failure) = &explanation.failure {
+        writeln!(f, "  error: {}", escaped_message(failure))?;
+    }
+    match (status, explanation.groups.is_empty()) {
+        (Status::Equal, true) if explanation.end.is_none() => writeln!(f, "No field changed."),
+        (Status::Equal | Status::CouldNotJudge, false) => writeln!(f, "The original changed:"),
+        _ => Ok(()),
+    }
+}
+
+fn write_group(f: &mut Formatter, group: &Group, status: Status, listing: bool) -> fmt::Result {
+    writeln!(f)?;
+    for Change { before, difference } in group.fields.iter().take(SHOWN_FIELDS) {
+        let before = before.as_ref().map_or_else(String::new, |it| format!("was {}, ", shown(it)));
+        let (expected, got) = (shown(&difference.expected), shown(&difference.got));
+        write!(f, "{BOLD}{}{BOLD:#}: {before}", escaped(&difference.field))?;
+        match status {
+            Status::Diverged => writeln!(f, "expected {expected}, got {got}")?,
+            _ => writeln!(f, "now {expected}")?,
+        }
+        details(difference).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+    }
+    if let hidden @ 1.. = group.fields.len().saturating_sub(SHOWN_FIELDS) {
+        writeln!(f, "and {} in --format json", counted(hidden as u64, "more field"))?;
+    }
+    let them = if group.fields.len() == 1 { "it" } else { "them" };
+    match &group.cause {
+        Cause::Written(site) => write_site(f, "last written", site, listing),
+        Cause::NotWritten => writeln!(f, "  the original did not write {them}"),
+        Cause::Local => writeln!(f, "  writes to registers and the entry's frame are not followed"),
+        Cause::Unknown => Ok(()),
+    }
+}
+
+fn write_events(f: &mut Formatter, events: &Events, listing: bool) -> fmt::Result {
+    writeln!(f, "\n{BOLD}calls{BOLD:#}:")?;
+    for (title, list) in [("  expected ", &events.expected), ("  got      ", &events.got)] {
+        let mut list: Vec<_> = list.iter().map(|it| escaped(it)).collect();
+        list.extend(list.is_empty().then(|| "nothing".to_owned()));
+        writeln!(f, "{}", fitted(title, &list, " | "))?;
+    }
+    for (index, (event, site)) in events.sites.iter().take(SHOWN_EVENTS).enumerate() {
+        write_site(f, &format!("`{}` called", escaped(event)), site, listing && index == 0)?;
+    }
+    match events.sites.len().saturating_sub(SHOWN_EVENTS) {
+        0 => Ok(()),
+        hidden => writeln!(f, "  and {} in --format json", counted(hidden as u64, "more call")),
+    }
+}
+
+fn write_site(f: &mut Formatter, what: &str, site: &Site, listing: bool) -> fmt::Result {
+    let (place, callers) = (&site.stack[site.focus], &site.stack[site.focus + 1..]);
+    writeln!(f, "  {what} at {BOLD}{}{BOLD:#}", in_full(place))?;
+    if site.focus > 0 {
+        let CodePlace { address, symbol, instruction, .. } = &site.stack[0];
+        let [symbol, code] = [symbol, instruction].map(|it| it.as_deref().unwrap_or_default());
+        writeln!(f, "    through {}", escaped(&format!("{address} {symbol}: {code}")))?;
+    }
+    if !listing {
+        let callers: Vec<_> = callers.iter().map(in_short).collect();
+        let line = (!callers.is_empty()).then(|| fitted("    from ", &callers, " < "));
+        return line.iter().try_for_each(|line| writeln!(f, "{line}"));
+    }
+    for caller in callers.iter().take(SHOWN_CALLERS) {
+        writeln!(f, "    from {}", in_full(caller))?;
+    }
+    if let hidden @ 1.. = callers.len().saturating_sub(SHOWN_CALLERS) {
+        writeln!(f, "    and {}", counted(hidden as u64, "more caller"))?;
+    }
+    site.disassembly.iter().try_for_each(|line| writeln!(f, "  {}", escaped(line)))
+}
+
+fn in_full(CodePlace { address, symbol, source, .. }: &CodePlace) -> String {
+    let symbol = symbol.as_ref().map_or_else(String::new, |it| format!(" {it}"));
+    let source = source.as_ref().map_or_else(String::new, |it| format!(" ({it})"));
+    escaped(&format!("{address}{symbol}{source}"))
+}
+
+fn in_short(place: &CodePlace) -> String {
+    let line = place.source.as_ref().and_then(|it| it.rsplit(['/', '\\']).next());
+    escaped(line.or(place.symbol.as_deref()).unwrap_or(&place.address))
+}
+
+/// The title and the first item, then as many as the line has room for.
+fn fitted(title: &str, items: &[String], separator: &str) -> String {
+    const MORE: &str = "...";
+    let mut line = title.to_owned();
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 {
+            line += separator;
+            if line.len() + item.len() + separator.len() + MORE.len() > SCREEN_COLUMNS {
+                return line + MORE;
+            }
+        }
+        line += item;
+    }
+    line
+}
