@@ -3,10 +3,12 @@
 #[path = "../support/folder.rs"]
 mod folder;
 mod host;
+mod ledger;
 #[path = "../support/live.rs"]
 mod live;
 mod measured;
 mod played;
+mod rules;
 mod watched;
 
 use std::path::Path;
@@ -25,6 +27,13 @@ fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tria
 }
 
 fn main() -> std::process::ExitCode {
-    let trials = [measured::trials(), host::trials(), played::trials(), watched::trials()];
+    let trials = [
+        measured::trials(),
+        host::trials(),
+        played::trials(),
+        watched::trials(),
+        rules::trials(),
+        ledger::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

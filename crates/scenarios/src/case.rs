@@ -1,90 +1,111 @@
-//! One injected state and the substeps that follow it.
+//! One injected state, the calls that follow it, and what they must bring about.
 
-use std::sync::LazyLock;
+use std::cmp::Ordering;
+use std::iter;
 
-use borland::Real48;
-use pinball::{Ball, Game, Outcome, RecordId, Vector};
-
-/// The program seeds itself from the clock, so every script injects this.
-const SEED: u32 = 1;
-
-static START: LazyLock<Game> = LazyLock::new(|| Game::new(SEED));
+use anyhow::{Context, Result, bail, ensure};
+use parity16::Value;
+use parity16::engine::Step;
+use parity16::target::{Field, State, Target};
 
 #[derive(Clone, Debug)]
 pub struct Case {
     pub name: String,
-    pub slot: Slot,
-    pub ball: Ball,
-    pub tilted: bool,
-    /// Records whose active bit is the opposite of its start value.
-    pub toggled: Vec<RecordId>,
-    pub substeps: usize,
+    /// Fields of parity.toml, each once, with their values.
+    pub settings: Vec<(String, String)>,
+    pub actions: Vec<Action>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Slot {
-    One = 1,
-    Two = 2,
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub call: String,
+    pub repeats: usize,
+    /// About the last repeat; `calls` gathers those of all repeats.
+    pub expectations: Vec<Term>,
+}
+
+/// A field, `result` or `calls`, and how it relates to a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    pub subject: String,
+    pub relation: &'static str,
+    pub value: String,
 }
 
 impl Case {
-    /// The second substep shows what the first one left behind.
-    pub fn new(name: &str, position: (i32, i32), velocity: (i32, i32)) -> Self {
-        let ball = Ball {
-            position: Vector::new(position.0, position.1),
-            velocity: Vector::new(velocity.0, velocity.1),
-            spin: Real48::ZERO,
-            in_play: true,
+    pub fn calls(&self) -> impl Iterator<Item = &str> {
+        self.actions.iter().flat_map(|action| iter::repeat_n(action.call.as_str(), action.repeats))
+    }
+
+    pub fn first_state(&self, target: &Target, start: &State) -> Result<State> {
+        let mut state = start.clone();
+        for (name, text) in &self.settings {
+            let field = field(target, name)?;
+            state.set(field, &field.scalar.parse(text, &target.program)?)?;
+        }
+        Ok(state)
+    }
+
+    /// Fails with every expectation that the steps, one for each call, do not meet.
+    pub fn check(&self, target: &Target, steps: &[Step]) -> Result<()> {
+        let calls = self.calls().count();
+        ensure!(steps.len() == calls, "{}: {} steps for {calls} calls", self.name, steps.len());
+        let (mut done, mut faults) = (0, Vec::new());
+        for action in &self.actions {
+            let repeats = &steps[done..done + action.repeats];
+            done += action.repeats;
+            for term @ Term { subject, relation, value } in &action.expectations {
+                let (got, order) = term.compare(target, repeats).context(self.name.clone())?;
+                if !term.allows(order) {
+                    faults.push(format!("step {done}: {subject} is {got}, not {relation}{value}"));
+                }
+            }
+        }
+        ensure!(faults.is_empty(), "{}: {}", self.name, faults.join("; "));
+        Ok(())
+    }
+}
+
+impl Term {
+    fn allows(&self, order: Ordering) -> bool {
+        match order {
+            Ordering::Equal => self.relation == "=",
+            Ordering::Less => matches!(self.relation, "<" | "!="),
+            Ordering::Greater => matches!(self.relation, ">" | "!="),
+        }
+    }
+
+    /// The subject's value, and how it compares with the term's.
+    fn compare(&self, target: &Target, steps: &[Step]) -> Result<(String, Ordering)> {
+        let last = steps.last().context("no step to look at")?;
+        let got = match self.subject.as_str() {
+            "result" => last.outcome.to_string(),
+            "calls" => {
+                let events = steps.iter().flat_map(|step| &step.events);
+                events.map(ToString::to_string).collect::<Vec<_>>().join(",").replace("sound ", "")
+            }
+            name => {
+                let field = field(target, name)?;
+                let got = last.state.get(field);
+                let wanted = field.scalar.parse(&self.value, &target.program)?;
+                return Ok((got.to_string(), number(&got)?.total_cmp(&number(&wanted)?)));
+            }
         };
-        let name = name.to_owned();
-        Self { name, slot: Slot::One, ball, tilted: false, toggled: Vec::new(), substeps: 2 }
+        let order = got.cmp(&self.value);
+        Ok((got, order))
     }
+}
 
-    pub fn with_spin(mut self, spin: Real48) -> Self {
-        self.ball.spin = spin;
-        self
-    }
+pub fn field<'a>(target: &'a Target, name: &str) -> Result<&'a Field> {
+    let index = target.layout.find(name).with_context(|| format!("no field is named {name}"))?;
+    Ok(&target.layout.fields()[index])
+}
 
-    fn ball_index(&self) -> usize {
-        self.slot as usize - 1
-    }
-
-    /// What each substep does on the port, up to a runtime error.
-    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> + use<> {
-        let mut game = START.clone();
-        game.balls[self.ball_index()] = self.ball;
-        game.tilted = self.tilted;
-        for &id in &self.toggled {
-            game.table[id].active ^= true;
-        }
-        let slot = self.slot as i16;
-        (0..self.substeps).map_while(move |_| game.substep(slot, &mut Vec::new()).ok())
-    }
-
-    pub fn begins_with(&self, outcome: Outcome) -> bool {
-        self.outcomes().next() == Some(outcome)
-    }
-
-    /// The fields of parity.toml that the case injects, with their values.
-    pub fn cells(&self) -> Vec<(String, String)> {
-        let Ball { position, velocity, spin, in_play } = self.ball;
-        let ball = |field| format!("ball[{}].{field}", self.ball_index());
-        let bit = |value| u8::from(value).to_string();
-        let mut cells = vec![
-            (ball("x"), position.x.to_string()),
-            (ball("y"), position.y.to_string()),
-            (ball("vx"), velocity.x.to_string()),
-            (ball("vy"), velocity.y.to_string()),
-            (ball("spin"), spin.to_string()),
-            (ball("in_play"), bit(in_play)),
-            ("rand_seed".to_owned(), SEED.to_string()),
-        ];
-        if self.tilted {
-            cells.push(("tilted".to_owned(), bit(true)));
-        }
-        for &id in &self.toggled {
-            cells.push((format!("records[{}].active", id.0), bit(!START.table[id].active)));
-        }
-        cells
+/// Exact, since no field is wider than an `f64`'s mantissa.
+pub fn number(value: &Value) -> Result<f64> {
+    match value {
+        Value::Int(whole) => Ok(*whole as f64),
+        Value::Real48(real) => Ok(real.to_f64()),
+        other => bail!("{other} is no number"),
     }
 }
