@@ -13,6 +13,7 @@ use surfaces::Surface;
 
 const GRAVITY: f64 = 15.0;
 const DRAIN: u16 = 2;
+const CORNER: u16 = 24;
 const BALL_ONE: u16 = 174;
 
 /// The first of some cases, each in the notation, that does what it expects.
@@ -44,10 +45,16 @@ fn cases(bench: &mut Bench, id: u16, shape: Shape) -> Result<Vec<Case>> {
         settings,
         mover: "one",
         slot: 1,
-        hit: format!("last_hit={id}"),
+        hit: format!("last_hit={id} result!=5"),
     };
-    // Raised flippers start inactive, and only a respawned ball shows the drain's response.
-    let solid = if id == DRAIN { "respawn-armed".to_owned() } else { format!("@{id}.active=1") };
+    let solid = match id {
+        // Only a respawned ball shows the drain's response.
+        DRAIN => "respawn-armed".to_owned(),
+        // The special hole covers the corner, and would take the ball.
+        CORNER => "@148.active=0".to_owned(),
+        // Raised flippers start inactive.
+        _ => format!("@{id}.active=1"),
+    };
     match shape {
         Shape::Line { start, extent } => fixed(surfaces::along(start, extent), solid).cases(bench),
         Shape::Circle(round) => fixed(surfaces::around(round), solid).cases(bench),
