@@ -48,6 +48,6 @@ void run_effect(i16 slot)
         add_score(15000L);
     else if (effect == 6)
         records[MIDDLE_MAGNET].active = 1;
-    else
+    else if (effect == MULTIBALL_EFFECT)
         spawn_ball_two();
 }
