@@ -59,6 +59,11 @@ pub trait Engine {
         }
     }
 
+    /// Runs one step, and gives a port's arithmetic with it. `None` if the engine keeps no log.
+    fn step_logged(&mut self, request: Request) -> Result<(&Step, Option<Vec<port::Logged>>)> {
+        Ok((self.step(request)?, None))
+    }
+
     /// What a verdict should say about the steps run since this was last asked.
     fn take_warnings(&mut self) -> Vec<String> {
         Vec::new()

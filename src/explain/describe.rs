@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::arithmetic::Arithmetic;
 use super::rerun::Rerun;
 use super::tracer::{Moment, Tracer};
 use super::{Cause, Change, Events, Explanation, Group, Inspector, Site};
@@ -47,6 +48,10 @@ impl Inspector {
             Ok(step) if !judge.agrees(row, step) => {
                 explanation.status = Status::Diverged;
                 differences = judge.explain(row, step).differences;
+                explanation.arithmetic = faithful.map(|original| {
+                    let [ours, theirs] = rerun.logs.each_ref().map(Option::as_deref);
+                    Arithmetic::new(&target.layout, &rerun.before, (original, ours), (step, theirs))
+                });
                 let mut take = |name| differences.extract_if(.., |it| it.field == name).next();
                 explanation.result = take("result");
                 if let Some(expected) = take("calls").and(row.events.as_ref()) {

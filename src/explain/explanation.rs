@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::arithmetic::Arithmetic;
 use super::{Site, StepId};
 use crate::compare::{Difference, Status};
 use crate::trace::Row;
@@ -26,6 +27,8 @@ pub struct Explanation {
     pub groups: Vec<Group>,
     pub result: Option<Difference>,
     pub events: Option<Events>,
+    /// If the port differs from the original.
+    pub arithmetic: Option<Arithmetic>,
     /// Why the engine gave no answer.
     pub failure: Option<String>,
     /// The original's last instruction, if the result differs, is an error, or is missing.
@@ -47,6 +50,7 @@ impl Explanation {
             groups: Vec::new(),
             result: None,
             events: None,
+            arithmetic: None,
             failure: None,
             end: None,
             notes: Vec::new(),

@@ -1,5 +1,6 @@
 //! From a step that differs to the code that is responsible for it.
 
+pub mod arithmetic;
 mod describe;
 mod explanation;
 mod narrow;
@@ -24,6 +25,7 @@ use crate::engine::{Before, Engine, Request};
 use crate::interrupt;
 use crate::target::{State, Target};
 use crate::trace::{Reading, Role, Row, TraceReader};
+use crate::win16::runtime::{self, Runtime};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct StepId {
@@ -45,6 +47,7 @@ pub struct Inspector {
     pub mode: Mode,
     pub emulator: Emulator,
     pub port: Option<Box<dyn Engine>>,
+    runtime: Runtime,
 }
 
 /// A row of the trace, with both engines just in front of it.
@@ -66,7 +69,16 @@ impl Inspector {
         mode: Mode,
     ) -> Result<Self> {
         let emulator = Emulator::new(target)?;
-        Ok(Self { target: Arc::clone(target), start, trace: trace.into(), mode, emulator, port })
+        let runtime = runtime::find(&target.program)?;
+        Ok(Self {
+            target: Arc::clone(target),
+            start,
+            trace: trace.into(),
+            mode,
+            emulator,
+            port,
+            runtime,
+        })
     }
 
     /// The first steps at which the emulator or the port differs from the trace, or fails.

@@ -6,8 +6,10 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::Inspector;
+use super::arithmetic::RuntimeCalls;
 use super::tracer::Tracer;
 use crate::engine::original::InnerCall;
+use crate::engine::port::Logged;
 use crate::engine::{Request, Step};
 use crate::target::State;
 
@@ -17,6 +19,8 @@ pub(super) struct Rerun {
     pub original: Result<Step>,
     pub port: Option<Result<Step>>,
     pub tracer: Tracer,
+    /// The original's arithmetic, and the port's.
+    pub logs: [Option<Vec<Logged>>; 2],
     /// The original's calls of the entry that the target names as `substeps`.
     pub substeps: Result<Vec<InnerCall>>,
 }
@@ -27,9 +31,15 @@ impl Inspector {
         let before = self.emulator.held_state().clone();
         let tracer = Rc::new(RefCell::new(Tracer::new(&self.target, self.emulator.guest())));
         self.emulator.guest().host.attach(&tracer)?;
+        let calls = RuntimeCalls::attach(&self.runtime, self.emulator.guest(), &tracer)?;
         let (original, substeps) = self.emulator.run_noting_substeps(request.call);
         self.emulator.guest().host.detach_all()?;
-        let port = self.port.as_mut().map(|port| port.step(request).cloned());
-        Ok(Rerun { before, original, port, tracer: tracer.take(), substeps })
+        let mut logs = [calls.borrow_mut().take_log(&self.target, self.emulator.guest()), None];
+        let port = self.port.as_mut().map(|port| {
+            let step;
+            (step, logs[1]) = port.step_logged(request)?;
+            Ok(step.clone())
+        });
+        Ok(Rerun { before, original, port, tracer: tracer.take(), logs, substeps })
     }
 }

@@ -62,7 +62,7 @@ impl CodePlace {
     }
 }
 
-fn is_helper(target: &Target, at: Location, entry: Location) -> bool {
+pub(super) fn is_helper(target: &Target, at: Location, entry: Location) -> bool {
     let symbols = &target.program.symbols;
     let is_copier = symbols.nearest(at).is_some_and(|(name, _)| {
         COPIERS.iter().any(|it| it.eq_ignore_ascii_case(name.trim_start_matches('_')))

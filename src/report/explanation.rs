@@ -62,6 +62,10 @@ impl Display for Cut<'_> {
         if let Some(events) = &explanation.events {
             write_events(f, events, explanation.groups.is_empty())?;
         }
+        if let Some(arithmetic) = &explanation.arithmetic {
+            writeln!(f)?;
+            arithmetic.to_string().lines().try_for_each(|it| writeln!(f, "{}", escaped(it)))?;
+        }
         let left_out = explanation.groups[self.groups..].iter().flat_map(|it| &it.fields);
         let left_out: Vec<_> = left_out.map(|it| escaped(&it.difference.field)).collect();
         if !(left_out.is_empty() && explanation.notes.is_empty()) {

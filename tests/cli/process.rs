@@ -118,7 +118,7 @@ fn the_port_is_told_the_target_and_only_what_changed() {
         "case,step,entry,x,speed\na,0,,1,1.5\na,1,tick,,\nb,0,,2,1.5\nb,1,share 0x10,,\n",
     );
     project.run("record s.csv --on port --port ./port.sh -o out.csv", 0);
-    let expected = "parity16 1 restore
+    let expected = "parity16 1 restore log
 field x i16\nfield speed real48\nfield seed u32\nfield limit u16\nfield name string[15]
 entry tick -> i16\nentry share u16 -> u16\nentry hang ->\nevent beep i16\nbegin
 reset\nset 0 0x810000000040\nset 1 1\ncall tick

@@ -7,6 +7,7 @@ mod call;
 #[path = "../support/folder.rs"]
 mod folder;
 mod info;
+mod inspect;
 #[path = "../support/live.rs"]
 mod live;
 mod ne;
@@ -31,6 +32,7 @@ fn main() {
     let trials = [
         call::trials(),
         info::trials(),
+        inspect::trials(),
         ne::trials(),
         runtime::trials(),
         shuffle::trials(),

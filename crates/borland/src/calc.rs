@@ -28,12 +28,25 @@ impl<D: Dialect> Calc<D> {
     }
 
     /// See [`Real::compare`].
+    #[cfg_attr(feature = "log", track_caller)]
     pub fn compare(self, other: impl Into<Self>) -> Result<Ordering, RuntimeError> {
         Ok(self.0?.compare(other.into().0?))
     }
 
-    fn apply(self, operation: impl FnOnce(Raw) -> Outcome) -> Self {
-        Self(self.0.and_then(|x| operation(x.raw)).map(Real::from_raw))
+    #[cfg_attr(feature = "log", track_caller)]
+    fn apply(self, name: &'static str, operation: impl FnOnce(Raw) -> Outcome) -> Self {
+        let Ok(x) = self.0 else { return self };
+        Self(logged!(name, x.raw, operation(x.raw)).map(Real::from_raw))
+    }
+
+    #[cfg_attr(feature = "log", track_caller)]
+    fn round_by(
+        self,
+        name: &'static str,
+        operation: impl FnOnce(Raw) -> Result<i32, RuntimeError>,
+    ) -> Result<i32, RuntimeError> {
+        let x = self.0?.raw;
+        logged!(name, x, operation(x))
     }
 }
 
@@ -62,8 +75,14 @@ macro_rules! operator {
         impl<D: Dialect, Right: Into<Calc<D>>> $operator<Right> for Calc<D> {
             type Output = Self;
 
+            #[cfg_attr(feature = "log", track_caller)]
             fn $method(self, right: Right) -> Self {
-                self.apply(|left| $operation(left, right.into().0?.raw))
+                let Ok(left) = self.0 else { return self };
+                let right = right.into();
+                let Ok(right) = right.0 else { return right };
+                let (left, right) = (left.raw, right.raw);
+                let result = logged!(stringify!($method), (left, right), $operation(left, right));
+                Self(result.map(Real::from_raw))
             }
         }
 
@@ -75,6 +94,7 @@ macro_rules! operator {
         impl<D: Dialect, $($generics)*> $operator<$right> for $left {
             type Output = Calc<D>;
 
+            #[cfg_attr(feature = "log", track_caller)]
             fn $method(self, right: $right) -> Calc<D> {
                 Calc::<D>::from(self).$method(right)
             }
@@ -92,6 +112,7 @@ macro_rules! functions {
     ($($(#[$doc:meta])* fn $name:ident($x:ident) -> $output:ty $body:block)*) => {
         impl<D: Dialect> Calc<D> {$(
             $(#[$doc])*
+            #[cfg_attr(feature = "log", track_caller)]
             pub fn $name(self) -> $output {
                 let $x = self;
                 $body
@@ -100,6 +121,7 @@ macro_rules! functions {
 
         impl<D: Dialect> Real<D> {$(
             $(#[$doc])*
+            #[cfg_attr(feature = "log", track_caller)]
             pub fn $name(self) -> $output {
                 Calc::from(self).$name()
             }
@@ -109,35 +131,35 @@ macro_rules! functions {
 
 functions! {
     /// Pascal's `Round`: halves go away from zero. Error 207 outside `LongInt`.
-    fn round(x) -> Result<i32, RuntimeError> { arithmetic::round::<D>(x.0?.raw) }
+    fn round(x) -> Result<i32, RuntimeError> { x.round_by("round", arithmetic::round::<D>) }
 
     /// Pascal's `Trunc`: rounds toward zero. Error 207 outside `LongInt`.
-    fn trunc(x) -> Result<i32, RuntimeError> { arithmetic::trunc::<D>(x.0?.raw) }
+    fn trunc(x) -> Result<i32, RuntimeError> { x.round_by("trunc", arithmetic::trunc::<D>) }
 
     /// Pascal's `Int`: the whole part, as a Real.
-    fn int(x) -> Calc<D> { x.apply(|raw| Ok(arithmetic::int(raw))) }
+    fn int(x) -> Calc<D> { x.apply("int", |raw| Ok(arithmetic::int(raw))) }
 
     /// Pascal's `Frac`: what `Int` leaves over.
-    fn frac(x) -> Calc<D> { x.apply(arithmetic::frac::<D>) }
+    fn frac(x) -> Calc<D> { x.apply("frac", arithmetic::frac::<D>) }
 
     /// Pascal's `Sqr`: the square.
-    fn sqr(x) -> Calc<D> { x.apply(arithmetic::sqr::<D>) }
+    fn sqr(x) -> Calc<D> { x.apply("sqr", arithmetic::sqr::<D>) }
 
     /// Pascal's `Sqrt`, which is not always the nearest Real. Error 207 below zero.
-    fn sqrt(x) -> Calc<D> { x.apply(functions::sqrt::<D>) }
+    fn sqrt(x) -> Calc<D> { x.apply("sqrt", functions::sqrt::<D>) }
 
     /// Pascal's `Sin`, of an angle in radians.
-    fn sin(x) -> Calc<D> { x.apply(functions::sin::<D>) }
+    fn sin(x) -> Calc<D> { x.apply("sin", functions::sin::<D>) }
 
     /// Pascal's `Cos`, of an angle in radians.
-    fn cos(x) -> Calc<D> { x.apply(functions::cos::<D>) }
+    fn cos(x) -> Calc<D> { x.apply("cos", functions::cos::<D>) }
 
     /// Pascal's `Ln`. Error 207 at or below zero.
-    fn ln(x) -> Calc<D> { x.apply(functions::ln::<D>) }
+    fn ln(x) -> Calc<D> { x.apply("ln", functions::ln::<D>) }
 
     /// Pascal's `Exp`. Error 205 beyond about 88 in either direction.
-    fn exp(x) -> Calc<D> { x.apply(functions::exp::<D>) }
+    fn exp(x) -> Calc<D> { x.apply("exp", functions::exp::<D>) }
 
     /// Pascal's `ArcTan`, in radians.
-    fn arctan(x) -> Calc<D> { x.apply(functions::arctan::<D>) }
+    fn arctan(x) -> Calc<D> { x.apply("arctan", functions::arctan::<D>) }
 }

@@ -18,6 +18,18 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::float_arithmetic)]
 
+/// Gives `$result`, and with the feature `log` records how it came about.
+macro_rules! logged {
+    ($name:expr, $operands:expr, $result:expr) => {{
+        let result = $result;
+        #[cfg(feature = "log")]
+        crate::log::record($name, $operands, result);
+        #[cfg(not(feature = "log"))]
+        let _ = $name;
+        result
+    }};
+}
+
 mod arithmetic;
 mod big;
 mod calc;
@@ -25,6 +37,10 @@ mod constants;
 mod dialect;
 mod error;
 mod functions;
+#[cfg(feature = "log")]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod log;
 pub mod long;
 mod parse;
 mod print;

@@ -35,6 +35,7 @@ impl Random {
     }
 
     /// Pascal's `Random(n)`. For `n = 0` it draws and gives 0.
+    #[cfg_attr(feature = "log", track_caller)]
     pub fn below(&mut self, n: u16) -> u16 {
         let (seed, n) = (u64::from(self.draw()), u64::from(n));
         let high_word = seed >> 16;
@@ -43,13 +44,14 @@ impl Random {
             RandomFormula::Tpw => (high_word * n) >> 16,
             RandomFormula::Tp5 => high_word.checked_rem(n).unwrap_or(0),
         };
-        value as u16
+        logged!("random_int", n as i32, value as i32) as u16
     }
 
     /// Pascal's `Random` without an argument: the new seed over 2^32.
     /// The bytes are the same in every version; see [`Real::to_dialect`](crate::Real::to_dialect).
+    #[cfg_attr(feature = "log", track_caller)]
     pub fn real(&mut self) -> Real48 {
-        Real48::from_raw(Raw::from_fixed(false, self.draw(), u32::BITS))
+        Real48::from_raw(logged!("random_real", (), Raw::from_fixed(false, self.draw(), u32::BITS)))
     }
 
     fn draw(&mut self) -> u32 {

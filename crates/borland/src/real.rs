@@ -58,8 +58,9 @@ impl<D: Dialect> Real<D> {
     }
 
     /// Pascal's comparison, in which a zero with its sign bit set is less than one without.
+    #[cfg_attr(feature = "log", track_caller)]
     pub fn compare(self, other: Self) -> Ordering {
-        arithmetic::compare(self.raw, other.raw)
+        logged!("cmp", (self.raw, other.raw), arithmetic::compare(self.raw, other.raw))
     }
 
     /// How many last places `self` lies above `other`; negative if below.

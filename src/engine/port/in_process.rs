@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Fields, Port, PortCall, PortError};
+use super::{Fields, Logged, Port, PortCall, PortError};
 use crate::engine::{Before, Engine, Outcome, Request, Step};
 use crate::target::{Call, Event, Target, Type, Value};
 
@@ -100,5 +100,12 @@ impl<P: Port> Engine for InProcess<P> {
             anyhow!("the port panicked: {}", text.or(panic.downcast_ref().copied()).unwrap_or("?"))
         })??;
         Ok(&self.last)
+    }
+
+    fn step_logged(&mut self, request: Request) -> Result<(&Step, Option<Vec<Logged>>)> {
+        borland::log::start();
+        let step = self.step(request);
+        let log: Result<_> = borland::log::finish().into_iter().map(Logged::of_entry).collect();
+        Ok((step?, Some(log?)))
     }
 }

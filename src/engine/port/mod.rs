@@ -2,12 +2,14 @@
 
 mod fields;
 mod in_process;
+mod log;
 mod process;
 
 use std::fmt;
 
 pub use fields::{FieldValue, Fields};
 pub use in_process::InProcess;
+pub use log::{Logged, Number};
 pub use process::ProcessPort;
 
 use crate::target::Value;

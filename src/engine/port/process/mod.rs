@@ -14,6 +14,7 @@ use anyhow::{Result, ensure};
 
 use self::child::Child;
 use self::session::Session;
+use super::Logged;
 use crate::engine::{Before, Engine, Request, Sink, Step};
 use crate::target::Target;
 
@@ -111,6 +112,14 @@ impl Engine for ProcessPort {
 
     fn step(&mut self, request: Request) -> Result<&Step> {
         self.advance(&[request], true)
+    }
+
+    fn step_logged(&mut self, request: Request) -> Result<(&Step, Option<Vec<Logged>>)> {
+        let mut session = self.idle_session(request.before)?;
+        session.ask_for_log();
+        self.session = Some(session);
+        self.advance(&[request], false)?;
+        Ok((&self.last, self.session.as_mut().and_then(|it| it.log.take())))
     }
 
     fn steps(&mut self, requests: &[Request], sink: Sink) {

@@ -4,13 +4,17 @@ use anyhow::{Context, Result, ensure};
 
 use super::child::Child;
 use super::lines::{self, first_word, read_until, unexpected};
+use crate::engine::port::Logged;
 use crate::engine::{Before, Request, Step};
 use crate::target::{Layout, State, Target, suggestion};
 
 const VERSION: &str = "1";
 /// The capability, and the line, with which a port takes back the values that it was last given.
 const RESTORE: &str = "restore";
+/// The capability, and the line that asks for the arithmetic of the next call.
+const LOG: &str = "log";
 const MAX_EVENTS: usize = 1_000_000;
+const MAX_OPERATIONS: usize = 1_000_000;
 
 pub(super) struct Session {
     pub child: Child,
@@ -21,6 +25,9 @@ pub(super) struct Session {
     /// The reverse of `fields`.
     numbers: Vec<Option<usize>>,
     can_restore: bool,
+    can_log: bool,
+    /// The `op` lines of the answer, if they were asked for.
+    pub log: Option<Vec<Logged>>,
     /// What `restore` brings back. `None` until every field has been sent.
     given: Option<State>,
 }
@@ -33,6 +40,8 @@ impl Session {
             fields: Vec::new(),
             numbers: vec![None; target.layout.fields().len()],
             can_restore: false,
+            can_log: false,
+            log: None,
             given: None,
         };
         match session.greet().and_then(|()| session.declare(target)) {
@@ -42,12 +51,13 @@ impl Session {
     }
 
     fn greet(&mut self) -> Result<()> {
-        self.child.unsent.extend(format!("parity16 {VERSION} {RESTORE}\n").bytes());
-        self.can_restore = read_until(&mut self.child, |word, rest| {
+        self.child.unsent.extend(format!("parity16 {VERSION} {RESTORE} {LOG}\n").bytes());
+        [self.can_restore, self.can_log] = read_until(&mut self.child, |word, rest| {
             ensure!(word == "parity16", unexpected(word, rest, "`parity16 1`"));
             let (version, capabilities) = first_word(rest);
             ensure!(version == VERSION, "this parity16 speaks version {VERSION} of the protocol");
-            Ok(Some(capabilities.split_ascii_whitespace().any(|it| it == RESTORE)))
+            let offers = |name| capabilities.split_ascii_whitespace().any(|it| it == name);
+            Ok(Some([RESTORE, LOG].map(offers)))
         })?;
         Ok(())
     }
@@ -68,6 +78,13 @@ impl Session {
             "ready" if rest.is_empty() => Ok(Some(())),
             _ => Err(unexpected(word, rest, "`has` or `ready`")),
         })
+    }
+
+    pub fn ask_for_log(&mut self) {
+        if self.can_log {
+            self.child.unsent.extend(format!("{LOG}\n").bytes());
+            self.log = Some(Vec::new());
+        }
     }
 
     /// `held` is the port's state, which is known only when every call has been answered.
@@ -136,6 +153,15 @@ impl Session {
             "event" => {
                 ensure!(step.events.len() < MAX_EVENTS, "over the limit of {MAX_EVENTS} events");
                 step.events.push(target.parse_event(rest)?);
+                Ok(None)
+            }
+            "op" => {
+                let log = self.log.as_mut().context("no `log` line has asked for it")?;
+                ensure!(
+                    log.len() < MAX_OPERATIONS,
+                    "over the limit of {MAX_OPERATIONS} operations"
+                );
+                log.push(Logged::parse(rest)?);
                 Ok(None)
             }
             "done" => target.parse_outcome(entry, rest).map(Some),
