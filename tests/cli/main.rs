@@ -6,6 +6,7 @@ mod ne_writer;
 mod call;
 mod diff;
 mod init;
+mod inspect;
 mod look;
 mod malformed;
 mod port;

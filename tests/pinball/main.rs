@@ -7,6 +7,7 @@ mod ledger;
 #[path = "../support/live.rs"]
 mod live;
 mod measured;
+mod observed;
 mod played;
 mod rules;
 mod watched;
@@ -30,7 +31,7 @@ fn main() -> std::process::ExitCode {
     let trials = [
         measured::trials(),
         host::trials(),
-        played::trials(),
+        observed::trials(), played::trials(),
         watched::trials(),
         rules::trials(),
         ledger::trials(),
