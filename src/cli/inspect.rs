@@ -76,7 +76,9 @@ impl Args {
             format!("{}: nothing was compared: there is no step in {scope}", self.trace.display())
         })?;
         let mut explanation = inspector.explain(&last)?;
-        explanation.notes.insert(0, format!("no step of {scope} differs, so this is its last"));
+        let extent = if survey.is_partial { " in the fields with a column" } else { "" };
+        let note = format!("no step of {scope} differs{extent}, so this is its last");
+        explanation.notes.insert(0, note);
         Ok(explanation)
     }
 

@@ -7,7 +7,7 @@ use super::rerun::Rerun;
 use super::tracer::{Moment, Tracer};
 use super::{Cause, Change, Events, Explanation, Group, Inspector, Site};
 use crate::compare::{Difference, Judge, Status};
-use crate::engine::{Engine, Step};
+use crate::engine::{Engine, Outcome, Step};
 use crate::target::{Event, Field, Place, Target};
 use crate::trace::{Reading, Row};
 
@@ -175,13 +175,15 @@ pub(super) fn as_row(row: &Row, step: &Step) -> Row {
     }
 }
 
+pub(super) fn lacks_fields(row: &Row) -> bool {
+    !row.is_whole && row.digest.is_none() && !row.outcome.as_ref().is_some_and(Outcome::ends_case)
+}
+
 /// What the row cannot show.
 pub(super) fn limits(target: &Target, reading: &Reading, row: &Row) -> Option<String> {
-    let has_all = row.is_whole || row.digest.is_some();
-    let is_over = row.outcome.as_ref().is_some_and(|it| it.ends_case());
     let has_events = target.intercepts.iter().any(|it| it.event.is_some());
     let missing = [
-        (!has_all && !is_over, "the fields without a column"),
+        (lacks_fields(row), "the fields without a column"),
         (!reading.has_result, "result"),
         (!reading.has_calls && has_events, "calls"),
     ];

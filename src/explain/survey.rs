@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::describe::lacks_fields;
 use super::{Inspector, StepId, engines};
 use crate::compare::{Judge, Listener, Mode, Next, Window};
 use crate::engine::Step;
@@ -15,6 +16,8 @@ pub struct Survey {
     pub divergences: Vec<StepId>,
     /// The last step that was compared, if any.
     pub last: Option<StepId>,
+    /// Whether some step was compared without the fields that have no column.
+    pub is_partial: bool,
 }
 
 struct Finder<'a> {
@@ -24,6 +27,7 @@ struct Finder<'a> {
     /// By line.
     found: BTreeMap<u64, StepId>,
     last: Option<StepId>,
+    is_partial: bool,
 }
 
 impl Inspector {
@@ -33,7 +37,8 @@ impl Inspector {
             TraceReader::open(&self.trace, Role::Recording, &self.target, &self.start)?;
         let columns = reader.reading.fields.clone();
         let (judge, mode) = (&Judge::new(&self.target, &columns), self.mode);
-        let mut finder = Finder { judge, case, mode, found: BTreeMap::new(), last: None };
+        let mut finder =
+            Finder { judge, case, mode, found: BTreeMap::new(), last: None, is_partial: false };
         let (mut window, mut nexts) = (Window::default(), [Next::Step; 2]);
         while finder.found.len() < limit && window.refill(&mut reader)? {
             for (engine, next) in engines(&mut self.emulator, &mut self.port).zip(&mut nexts) {
@@ -41,7 +46,7 @@ impl Inspector {
             }
         }
         let divergences = finder.found.into_values().take(limit).collect();
-        Ok(Survey { divergences, last: finder.last })
+        Ok(Survey { divergences, last: finder.last, is_partial: finder.is_partial })
     }
 }
 
@@ -63,6 +68,7 @@ impl Listener for Finder<'_> {
             return Next::Case;
         }
         self.last = Some(StepId::of(row));
+        self.is_partial |= lacks_fields(row);
         if step.is_ok_and(|step| self.judge.agrees(row, step)) {
             return Next::Step;
         }

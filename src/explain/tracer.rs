@@ -43,7 +43,7 @@ pub(super) struct Tracer {
     sp: u16,
     writes: HashMap<Physical, Moment>,
     pub last: Moment,
-    /// The instruction that led into each event's function.
+    /// The last instruction in front of each event.
     pub events: Vec<Moment>,
 }
 
@@ -89,10 +89,6 @@ impl Observer for Tracer {
         if (at, sp) == (self.last.at, self.sp) || at == self.return_address {
             return;
         }
-        let is_entry = self.last.time == 0;
-        if self.event_entries.contains(&at) && !is_entry && self.events.len() < MAX_EVENTS {
-            self.events.push(self.last);
-        }
         self.unwind(at, sp);
         (self.last, self.sp) =
             (Moment { time: self.last.time + 1, at, innermost: self.innermost }, sp);
@@ -102,6 +98,12 @@ impl Observer for Tracer {
         if matches!(flow, Some(FlowControl::Call | FlowControl::IndirectCall)) {
             let caller = self.innermost.replace(self.frames.len());
             self.frames.push(Frame { site: at, back: at.plus(length), sp, caller });
+        }
+    }
+
+    fn trapped(&mut self, at: FarPtr) {
+        if self.event_entries.contains(&at) && self.events.len() < MAX_EVENTS {
+            self.events.push(self.last);
         }
     }
 

@@ -7,11 +7,12 @@ use parity16::compare::Mode;
 use parity16::engine::emulator::Emulator;
 use parity16::engine::port::InProcess;
 use parity16::explain::{Inspector, StepId};
+use parity16::ne::RelocationKind::FarPointer;
 use parity16::report::explanation::Screen;
 use parity16::target::Target;
 use parity16::{Fields, Port, PortCall, PortError};
 
-use crate::ne_writer::NeWriter;
+use crate::ne_writer::{NeWriter, import};
 use crate::project::{Project, assert_has, assert_snapshot, with_cell};
 
 #[rustfmt::skip]
@@ -176,7 +177,9 @@ fn a_step_is_narrowed_and_a_copy_is_blamed_on_its_caller() {
 
 #[test]
 fn a_missing_event_has_its_call_site() {
-    assert_snapshot("inspect_event", &explained(Mistake::Silent));
+    let text = explained(Mistake::Silent);
+    assert_has(&text, "`beep 3` called at 1000:001f advance+0xb (mover.c:21)");
+    assert_snapshot("inspect_event", &text);
 }
 
 #[test]
@@ -229,6 +232,30 @@ fn errors_and_runaways_show_where_the_original_ended() {
     project.write("t.csv", "case,step,entry,x\na,0,,1\na,1,hang,1\na,2,tick,2\n");
     assert_snapshot("inspect_runaway", &project.run("inspect t.csv", 2));
     assert_has(&project.run("inspect t.csv --step 2", 2), "does not get past step 1");
+}
+
+#[test]
+fn a_call_that_is_not_stubbed_has_its_site_too() {
+    let project = Project::new();
+    project.write("t.csv", with_cell(&project.trace, 4, "calls", "beep 5"));
+    assert_has(&project.run("inspect t.csv", 1), "`beep -1` called at 1000:0008");
+}
+
+#[test]
+fn an_import_has_its_call_site() {
+    let project = Project::new();
+    let code = [0x6a, 0x07, 0x9a, 0xff, 0xff, 0x00, 0x00, 0xcb]; // MessageBeep(7); retf
+    let program = NeWriter::default().code(&code).relocate(FarPointer, import("USER", 104), &[3]);
+    let program = program.dgroup(&[0; 0x20], 0x20);
+    project.write("BEEP.EXE", program.to_bytes());
+    let target = format!(
+        "version = 1\nprogram = {{ file = 'BEEP.EXE', sha256 = '{}' }}\nentries.f.at = 'seg1:0'\n\
+         imports.MessageBeep = {{ args = ['id: u16'], event = 'sound' }}",
+        program.build().sha256()
+    );
+    project.write("parity.toml", target);
+    project.write("t.csv", "case,step,entry,calls\na,0,,\na,1,f,sound 8\n");
+    assert_has(&project.run("inspect t.csv", 1), "`sound 7` called at 1000:0002\n");
 }
 
 #[test]

@@ -31,7 +31,8 @@ fn main() -> std::process::ExitCode {
     let trials = [
         measured::trials(),
         host::trials(),
-        observed::trials(), played::trials(),
+        observed::trials(),
+        played::trials(),
         watched::trials(),
         rules::trials(),
         ledger::trials(),

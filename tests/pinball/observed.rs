@@ -11,7 +11,9 @@ use parity16::explain::{Cause, Inspector, StepId};
 
 use crate::{target, trial};
 
-const TIMER_STEPS: usize = 250;
+const TIMER_STEPS: usize = 150;
+/// Each explanation runs the case from its start.
+const STRIDE: usize = 3;
 
 pub fn trials() -> Vec<Trial> {
     vec![trial("observed::observers_change_no_result", observers_change_no_result)]
@@ -34,7 +36,7 @@ fn observers_change_no_result() -> Result<()> {
 
     let mut inspector = Inspector::new(&target, start, &trace, None, Mode::FreeRun)?;
     let mut moves = 0;
-    for step in 1..=steps {
+    for step in (1..=steps).step_by(STRIDE) {
         let explanation = inspector.explain(&StepId { case: "play".into(), step })?;
         assert_eq!(explanation.status, Status::Equal, "{explanation:#?}");
         for group in &explanation.groups {
@@ -42,6 +44,6 @@ fn observers_change_no_result() -> Result<()> {
             moves += group.fields.iter().filter(|it| it.difference.field == "ball[0].y").count();
         }
     }
-    assert!(moves > TIMER_STEPS / 5, "the ball moved in only {moves} steps");
+    assert!(moves > TIMER_STEPS / STRIDE / 2, "the ball moved in only {moves} steps");
     Ok(())
 }

@@ -57,6 +57,11 @@ impl UnicornMachine {
         Ok(())
     }
 
+    fn trap(&self, registers: &Registers) -> Stop {
+        self.cpu.report_trap(registers.instruction());
+        Stop::Trap
+    }
+
     pub fn memory(&self) -> &Memory {
         &self.cpu.shared().memory
     }
@@ -118,7 +123,7 @@ impl Machine for UnicornMachine {
         let mut passing = self.system.import_at(registers.instruction()).is_some();
         loop {
             let words = match self.cpu.run(registers)? {
-                Halt::Trap => return Ok(Stop::Trap),
+                Halt::Trap => return Ok(self.trap(registers)),
                 Halt::OutOfBudget => return Ok(Stop::Runaway),
                 Halt::Exception(0) => return Ok(Stop::Fault(Fault::Divide)),
                 Halt::Interrupt { vector, length } => {
@@ -126,7 +131,7 @@ impl Machine for UnicornMachine {
                     let trapped =
                         || self.system.import_at(at).is_some() && self.traps.contains(&at);
                     if at == self.return_address() || (!std::mem::take(&mut passing) && trapped()) {
-                        return Ok(Stop::Trap);
+                        return Ok(self.trap(registers));
                     }
                     match self.serve(vector, length, registers) {
                         Ok(()) => continue,

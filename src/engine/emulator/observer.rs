@@ -18,8 +18,12 @@ pub trait Observer: 'static {
     /// Whether [`write`](Self::write) is called, which makes every store slower.
     const WRITES: bool = false;
 
-    /// The instruction at `at` is about to run. After a trap there, it is seen a second time.
+    /// The instruction at `at` is about to run. With a trap there, it may be seen twice, or not at
+    /// all if a stub answers in its place.
     fn instruction(&mut self, _view: &View, _at: FarPtr, _length: u16) {}
+
+    /// The program has stopped at the trap at `at`.
+    fn trapped(&mut self, _at: FarPtr) {}
 
     /// [`View::writer`] is about to write these bytes, or has if it is a call of the system.
     fn write(&mut self, _view: &View, _bytes: std::ops::Range<Physical>) {}
@@ -60,11 +64,14 @@ type WriteListener = Box<dyn Fn(&View, std::ops::Range<Physical>)>;
 pub(super) struct Attachment {
     hooks: Vec<UcHookId>,
     on_write: Option<WriteListener>,
+    on_trap: Box<dyn Fn(FarPtr)>,
 }
 
 impl Cpu {
     pub fn attach<O: Observer>(&mut self, observer: &Rc<RefCell<O>>) -> Result<()> {
-        let mut attachment = Attachment { hooks: Vec::new(), on_write: None };
+        let stopped = Rc::clone(observer);
+        let on_trap = Box::new(move |at| stopped.borrow_mut().trapped(at));
+        let mut attachment = Attachment { hooks: Vec::new(), on_write: None, on_trap };
         if O::INSTRUCTIONS {
             let observer = Rc::clone(observer);
             let hook = self.core.add_code_hook(1, 0, move |core, linear, length| {
@@ -97,6 +104,10 @@ impl Cpu {
         }
         self.forget_translations();
         Ok(())
+    }
+
+    pub fn report_trap(&self, at: FarPtr) {
+        self.attachments.iter().for_each(|it| (it.on_trap)(at));
     }
 
     /// Lets `serve` do the system's work for the instruction at `caller`, and shows what it wrote.
