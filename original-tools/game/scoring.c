@@ -26,9 +26,8 @@ void add_score(i32 points)
     player->score += points;
 
     /* R2 */
-    if (player->thresholds_passed >= THRESHOLD_COUNT)
-        return;
-    if (player->score >= thresholds[player->thresholds_passed]) {
+    while (player->thresholds_passed < THRESHOLD_COUNT &&
+           player->score >= thresholds[player->thresholds_passed]) {
         player->thresholds_passed++;
         player->markers++;
         sound(SOUND_EXTRA_BALL);

@@ -26,6 +26,7 @@ static void light_top_lane(i16 lane)
     add_score(TOP_LANES_AWARD);
 }
 
+/* No trigger has a lower id than the top lanes. */
 static void reward_trigger(Record *trigger, i16 slot)
 {
     i16 id = trigger - records;
@@ -38,7 +39,7 @@ static void reward_trigger(Record *trigger, i16 slot)
         light_letter(id - FIRST_LETTER_TRIGGER);
     else if (id == FIRST_ROTATING_TARGET + mechanism(ROTATION_PHASE))
         add_score(LIT_TARGET_AWARD);
-    else if (id >= FIRST_TOP_LANE && id < FIRST_TOP_LANE + LANE_LAMP_COUNT)
+    else if (id < FIRST_TOP_LANE + LANE_LAMP_COUNT)
         light_top_lane(id - FIRST_TOP_LANE);
     /* R1 */
     add_score(trigger->score);

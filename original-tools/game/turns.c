@@ -68,7 +68,6 @@ static void end_game(void)
 {
     game.ball_count = 0;
     clear_ball(&balls[0]);
-    sound(SOUND_GAME_OVER);
     start_attract();
 }
 
@@ -76,6 +75,7 @@ static void end_game(void)
 void end_turn(void)
 {
     i16 passed, next;
+    i16 was_tilted = game.tilted;
 
     /* N3: the sound comes before the tilt is cleared. */
     sound(SOUND_BALL_END);
@@ -92,5 +92,7 @@ void end_turn(void)
             return;
         }
     }
+    if (!was_tilted)
+        sound(SOUND_GAME_OVER);
     end_game();
 }

@@ -20,10 +20,11 @@ impl Game {
         player.score = player.score.wrapping_add(points << doublings);
 
         // R2
-        let threshold = EXTRA_BALL_SCORES.get(player.thresholds_passed);
-        if threshold.is_some_and(|&threshold| player.score >= threshold) {
-            player.thresholds_passed += 1;
-            player.add_marker();
+        let score = player.score;
+        let ahead = EXTRA_BALL_SCORES.iter().skip(player.thresholds_passed);
+        for _ in ahead.take_while(|&&threshold| score >= threshold) {
+            self.player_mut().thresholds_passed += 1;
+            self.player_mut().add_marker();
             self.play(Sound::ExtraBall, events);
         }
     }

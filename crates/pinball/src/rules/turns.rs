@@ -42,6 +42,7 @@ impl Game {
     pub(super) fn end_turn(&mut self, events: &mut Vec<Event>) {
         // N3: the sound comes before the tilt is cleared.
         self.play(Sound::BallEnd, events);
+        let was_tilted = self.tilt.tilted;
         self.reset_turn();
         let player = self.player_mut();
         player.markers = player.markers.wrapping_sub(1);
@@ -53,7 +54,9 @@ impl Game {
             self.current_player = next;
             self.balls.push(Ball::served());
         } else {
-            self.play(Sound::GameOver, events);
+            if !was_tilted {
+                self.play(Sound::GameOver, events);
+            }
             self.mode = Mode::Attract;
             self.attract = Attract::default();
         }
