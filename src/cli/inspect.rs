@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use super::engines::{self, Engines, Kind};
-use super::output::print;
+use super::output::{print, tell};
 use crate::compare::{Mode, Status};
-use crate::explain::{Explanation, Inspector, StepId};
+use crate::explain::{Explanation, History, Inspector, StepId};
+use crate::report::counted;
 use crate::report::explanation::Screen;
 use crate::trace::{Role, Rows};
 
@@ -19,11 +20,20 @@ enum Format {
     Json,
 }
 
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    explanation: &'a Explanation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<History>,
+}
+
 /// Explain a step: what differs, and which of the original's instructions is behind it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   parity16 inspect traces/shuffle.csv
-  parity16 inspect traces/shuffle.csv --case deal --step 3")]
+  parity16 inspect traces/shuffle.csv --case deal --step 3
+  parity16 inspect traces/game.csv --when 'score < prev(score)' --save fell.csv")]
 pub(super) struct Args {
     trace: PathBuf,
     /// Look only at this case [default: all, or with --step the only one]
@@ -32,6 +42,12 @@ pub(super) struct Args {
     /// Explain this step, whether it differs or not [default: the first that differs]
     #[arg(long, value_name = "N")]
     step: Option<u64>,
+    /// Explain the first step at which this holds, and list the changes that led there
+    #[arg(long, value_name = "CONDITION", conflicts_with = "step", allow_hyphen_values = true)]
+    when: Option<String>,
+    /// Cut the step out as a small trace that reproduces it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Inject only step 0 of the case
     #[arg(long)]
     free_run: bool,
@@ -49,12 +65,36 @@ impl Args {
         let Engines { start, mut engines } = self.options.start(&target, kinds, false)?;
         let mode = if self.free_run { Mode::FreeRun } else { Mode::Injected };
         let mut inspector = Inspector::new(&target, start, &self.trace, engines.pop(), mode)?;
-        let explanation = self.explain(&mut inspector)?;
+        let history = self.history(&inspector)?;
+        let explanation = match &history {
+            Some(History { case, step, .. }) => {
+                inspector.explain(&StepId { case: case.clone(), step: *step })?
+            }
+            None => self.explain(&mut inspector)?,
+        };
+        if let Some(path) = &self.save {
+            let steps = counted(inspector.cut(&explanation.id, path)? as u64, "step");
+            tell(&format!("{}: saved {steps}", path.display()));
+        }
         print(&match self.format {
-            Format::Text => Screen(&explanation).to_string(),
-            Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
+            Format::Text => {
+                let history = history.map_or_else(String::new, |it| format!("{it}\n"));
+                format!("{history}{}", Screen(&explanation))
+            }
+            Format::Json => {
+                serde_json::to_string_pretty(&Report { explanation: &explanation, when: history })?
+                    + "\n"
+            }
         })?;
         Ok(explanation.status.exit_code().into())
+    }
+
+    fn history(&self, inspector: &Inspector) -> Result<Option<History>> {
+        let search = |text: &String| {
+            let found = inspector.first_step_where(text, self.case.as_deref())?;
+            found.with_context(|| format!("{}: `{text}` never holds", self.trace.display()))
+        };
+        self.when.as_ref().map(search).transpose()
     }
 
     fn explain(&self, inspector: &mut Inspector) -> Result<Explanation> {

@@ -1,6 +1,8 @@
 //! From a step that differs to the code that is responsible for it.
 
 pub mod arithmetic;
+mod condition;
+mod cut;
 mod describe;
 mod explanation;
 mod narrow;
@@ -8,6 +10,7 @@ mod rerun;
 mod site;
 mod survey;
 mod tracer;
+mod when;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,9 +18,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+pub use condition::Condition;
 pub use explanation::{Cause, Change, Events, Explanation, Group, Substep};
 pub use site::{CodePlace, Site};
 pub use survey::Survey;
+pub use when::{History, Moment};
 
 use crate::compare::{Judge, Mode, Status};
 use crate::engine::emulator::Emulator;

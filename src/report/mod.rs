@@ -2,6 +2,7 @@
 
 pub mod call;
 pub mod explanation;
+mod history;
 mod json;
 mod junit;
 mod text;

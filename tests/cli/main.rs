@@ -14,3 +14,4 @@ mod process;
 mod project;
 mod record;
 mod replay;
+mod when;

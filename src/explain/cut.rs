@@ -1,0 +1,105 @@
+//! One step cut out of a trace, as a small trace that reproduces it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Inspector, StepId, engines};
+use crate::engine::{Before, Engine, Request, Step};
+use crate::interrupt;
+use crate::target::{Call, State, Target};
+use crate::trace::{Role, TraceReader, TraceWriter};
+
+/// A case up to the wanted step, with a value for every field.
+struct Stretch {
+    start: State,
+    steps: Vec<(Call, Step)>,
+}
+
+impl Inspector {
+    /// Writes a few steps, ending in `id`, after which each engine answers as it does in the whole
+    /// case. They are more than one only where state is kept outside the fields. Gives their count.
+    pub fn cut(&mut self, id: &StepId, output: &Path) -> Result<usize> {
+        let StepId { case, step } = id;
+        ensure!(*step > 0, "step 0 is only an injection, so there is nothing to cut out");
+        let is_same = |a: &Path, b: &Path| {
+            a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+        };
+        ensure!(!is_same(output, &self.trace), "saving there would replace the whole trace");
+        let Self { target, start, trace, emulator, port, .. } = self;
+        let mut reader = TraceReader::open(trace, Role::Recording, target, start)?;
+        let stretch = Stretch::read(case, *step, &mut reader, target, emulator)?;
+        let mut answers = |first| -> Vec<_> {
+            engines(emulator, port).map(|it| stretch.answer(first, it)).collect()
+        };
+        let all = stretch.steps.len();
+        let in_whole_case = answers(0);
+        let lengths = std::iter::successors(Some(1), |length| Some(2 * length));
+        let mut lengths = lengths.take_while(|&length| length < all);
+        let length = lengths.find(|length| answers(all - length) == in_whole_case);
+        let first = all - length.unwrap_or(all);
+
+        // It holds recorded values, but nothing was captured from this start.
+        let source = reader.reading.origin.as_ref().and_then(|it| it.engine.as_deref());
+        let source = source.unwrap_or("unknown").trim_start_matches("excerpt-of-");
+        let mut writer = TraceWriter::new(target, start, &format!("excerpt-of-{source}"))?;
+        writer.begin_case(&format!("{case}-{step}"), stretch.before(first))?;
+        stretch.steps[first..].iter().try_for_each(|(call, step)| writer.step(call, step))?;
+        writer.save(output)?;
+        Ok(all - first)
+    }
+}
+
+impl Stretch {
+    fn read(
+        case: &str,
+        last: u64,
+        reader: &mut TraceReader,
+        target: &Target,
+        emulator: &mut dyn Engine,
+    ) -> Result<Self> {
+        let mut stretch = Self { start: State::default(), steps: Vec::new() };
+        while (stretch.steps.len() as u64) < last {
+            interrupt::check()?;
+            let row =
+                reader.next_row()?.with_context(|| format!("case `{case}` has no step {last}"))?;
+            let Some(call) = row.call.filter(|_| *row.case == *case) else {
+                if *row.case == *case {
+                    stretch.start = row.state;
+                }
+                continue;
+            };
+            let before = stretch.before(stretch.steps.len());
+            let before = if row.step == 1 { Before::Reset(before) } else { Before::Inject(before) };
+            let mut step = match (row.is_whole, row.outcome, row.events) {
+                (true, Some(outcome), Some(events)) => {
+                    Step { state: row.state.clone(), outcome, events }
+                }
+                (_, outcome, events) => {
+                    let own = emulator.step(Request { before, call: &call })?.clone();
+                    let (outcome, events) =
+                        (outcome.unwrap_or(own.outcome), events.unwrap_or(own.events));
+                    Step { state: own.state, outcome, events }
+                }
+            };
+            for field in reader.reading.fields.iter().map(|&index| &target.layout.fields()[index]) {
+                step.state.bytes_of_mut(field).copy_from_slice(row.state.bytes_of(field));
+            }
+            stretch.steps.push((call, step));
+        }
+        Ok(stretch)
+    }
+
+    fn before(&self, index: usize) -> &State {
+        index.checked_sub(1).map_or(&self.start, |previous| &self.steps[previous].1.state)
+    }
+
+    /// What `engine` makes of the last step when the case starts at `first`, unless it fails.
+    fn answer(&self, first: usize, engine: &mut dyn Engine) -> Option<Step> {
+        (first..self.steps.len()).try_fold(Step::default(), |_, index| {
+            let state = self.before(index);
+            let before = if index == first { Before::Reset(state) } else { Before::Inject(state) };
+            engine.step(Request { before, call: &self.steps[index].0 }).ok().cloned()
+        })
+    }
+}
