@@ -30,6 +30,7 @@ mod trace_tests;
 pub mod win16;
 
 pub use borland;
+pub use cli::run_with_port;
 pub use engine::port::{FieldValue, Fields, Port, PortCall, PortError};
 pub use target::{Pointer, Value};
 pub use trace_tests::test_traces;

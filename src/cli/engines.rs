@@ -59,12 +59,15 @@ impl Options {
     }
 
     pub fn has_port(&self, target: &Target) -> bool {
-        self.port.is_some() || target.port.is_some()
+        self.port.is_some() || ports::GIVEN.get().is_some() || target.port.is_some()
     }
 
     fn port(&self, target: &Arc<Target>) -> Result<Box<dyn Engine>> {
         if let Some(command) = &self.port {
             return Ok(Box::new(ProcessPort::start(target, command, self.port_timeout)?));
+        }
+        if let Some(new_port) = ports::GIVEN.get() {
+            return new_port(target);
         }
         let name = target.port.as_deref().context("it names no port, and --port is not given");
         name.and_then(|name| ports::built_in(name, target))

@@ -15,6 +15,7 @@ mod record;
 mod replay;
 mod snapshot;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -23,6 +24,7 @@ use clap::Parser;
 pub use pinball_port::PinballPort;
 
 use crate::compare::Status;
+use crate::engine::port::{InProcess, Port};
 use crate::interrupt;
 
 #[derive(Parser)]
@@ -56,8 +58,30 @@ impl Command {
     }
 }
 
+/// The whole `parity16` program with your Rust port built in, so that every command can use it.
+/// Call it once, from `main`. The first of `arguments` is the program's name.
+///
+/// ```no_run
+/// # use parity16::cli::PinballPort as MyGame;
+/// fn main() -> std::process::ExitCode {
+///     parity16::run_with_port(std::env::args_os(), MyGame::default)
+/// }
+/// ```
+pub fn run_with_port<P: Port + 'static>(
+    arguments: impl IntoIterator<Item = OsString>,
+    new_port: impl Fn() -> P + Send + Sync + 'static,
+) -> ExitCode {
+    let given = ports::GIVEN.set(Box::new(move |it| Ok(Box::new(InProcess::new(it, new_port())?))));
+    assert!(given.is_ok(), "run_with_port is called twice");
+    run(arguments)
+}
+
 pub fn main() -> ExitCode {
-    Command::parse().run().unwrap_or_else(|error| {
+    run(std::env::args_os())
+}
+
+fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    Command::parse_from(arguments).run().unwrap_or_else(|error| {
         output::tell(&format!("error: {error:#}"));
         Status::CouldNotJudge.exit_code().into()
     })

@@ -1,0 +1,95 @@
+//! Makes a module of crates/pinball, with its adapter, for each chosen patch.
+//!
+//! Every patch is applied, so one that no longer fits fails the build. Only those in `MISTAKES`
+//! (names joined by commas, or `all`) are compiled.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const GAME: &str = "../../crates/pinball/src";
+const ADAPTER: &str = "../../src/cli/pinball_port.rs";
+const PATCHES: &str = "patches";
+/// Those that the tests explain.
+const DEFAULT: &str = "B1,B3,B18,B28,dialect,draw";
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+type Sources = BTreeMap<PathBuf, String>;
+
+fn main() -> Result {
+    println!("cargo::rerun-if-env-changed=MISTAKES");
+    for input in [GAME, ADAPTER, PATCHES] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let chosen = env::var("MISTAKES").unwrap_or_else(|_| DEFAULT.to_owned());
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let (sources, mut modules, mut table) = (read_game()?, String::new(), String::new());
+    for file in walkdir::WalkDir::new(PATCHES).min_depth(1).sort_by_file_name() {
+        let path = file?.into_path();
+        let name = path.file_stem().and_then(|it| it.to_str()).ok_or("a patch has no name")?;
+        let patch = fs::read_to_string(&path)?;
+        let patched =
+            apply(&patch, sources.clone()).map_err(|it| format!("{}: {it}", path.display()))?;
+        if chosen == "all" || chosen.split(',').any(|it| it.eq_ignore_ascii_case(name)) {
+            let (module, folder) = (name.to_lowercase(), out.join(name));
+            write_module(&folder, &module, patched)?;
+            let label = patch.lines().next().unwrap_or_default();
+            let root = folder.join("lib.rs");
+            writeln!(modules, "#[allow(warnings, clippy::all)] #[path = {root:?}] mod {module};")?;
+            let run =
+                format!("|it| parity16::run_with_port(it, {module}::port::PinballPort::default)");
+            writeln!(table, "Mistake {{ name: {name:?}, label: {label:?}, run: {run} }},")?;
+        }
+    }
+    fs::write(
+        out.join("mistakes.rs"),
+        format!("{modules}const MISTAKES: &[Mistake] = &[{table}];"),
+    )?;
+    Ok(())
+}
+
+fn read_game() -> Result<Sources> {
+    let mut sources = Sources::new();
+    for file in walkdir::WalkDir::new(GAME) {
+        let path = file?.into_path();
+        if path.is_file() {
+            sources.insert(path.strip_prefix(GAME)?.to_owned(), fs::read_to_string(&path)?);
+        }
+    }
+    Ok(sources)
+}
+
+/// A patch is a line that says what is wrong, then a unified diff that `git apply` takes too.
+fn apply(patch: &str, mut sources: Sources) -> Result<Sources> {
+    const HEADER: &str = "--- a/crates/pinball/src/";
+    let parts: Vec<_> = patch.split(HEADER).skip(1).collect();
+    if parts.is_empty() {
+        return Err("it changes no file of the game".into());
+    }
+    for part in parts {
+        let file = part.lines().next().unwrap_or_default();
+        let source = sources.get_mut(Path::new(file)).ok_or(format!("there is no {file}"))?;
+        *source = diffy::apply(source, &diffy::Patch::from_str(&format!("{HEADER}{part}"))?)?;
+    }
+    Ok(sources)
+}
+
+/// Lines stay where they are, so that an explanation's line numbers are those of the patched game.
+fn write_module(folder: &Path, module: &str, mut sources: Sources) -> Result {
+    let root = format!("crate::{module}::");
+    for text in sources.values_mut() {
+        *text = text.replace("crate::", &root).replace("#[cfg(test)]", "#[cfg(false)]");
+        *text = text.replace("#![warn(", "#![allow(");
+    }
+    let adapter = fs::read_to_string(ADAPTER)?.replace("crate::", "parity16::");
+    sources.insert("port.rs".into(), adapter.replace("pinball::", &root));
+    sources.entry("lib.rs".into()).or_default().push_str("pub mod port;\n");
+    for (file, text) in sources {
+        let path = folder.join(file);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    Ok(())
+}
