@@ -2,14 +2,19 @@
 
 #[path = "../support/folder.rs"]
 mod folder;
+mod games;
 mod host;
 mod ledger;
 #[path = "../support/live.rs"]
 mod live;
+mod lockstep;
 mod measured;
 mod observed;
 mod played;
+mod random_state;
 mod rules;
+mod table;
+mod tally;
 mod watched;
 
 use std::path::Path;
@@ -36,6 +41,9 @@ fn main() -> std::process::ExitCode {
         watched::trials(),
         rules::trials(),
         ledger::trials(),
+        table::trials(),
+        lockstep::trials(),
+        games::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

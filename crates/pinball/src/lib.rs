@@ -25,6 +25,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::float_arithmetic)]
 
+mod autoplayer;
 mod ball;
 mod event;
 mod game;
@@ -36,6 +37,7 @@ mod table;
 mod timer;
 mod vector;
 
+pub use autoplayer::Autoplayer;
 pub use ball::{Ball, Balls, Slot};
 pub use event::{Event, Sound};
 pub use game::{Game, Mode};

@@ -5,6 +5,7 @@
 
 mod bench;
 mod case;
+mod games;
 mod notation;
 mod records;
 mod script;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result};
 
 pub use bench::Bench;
 pub use case::Case;
+pub use games::games;
 pub use script::Script;
 
 /// The scripts that are written out in `cases/`.
@@ -39,9 +41,10 @@ pub fn written(name: &str) -> Result<Script> {
     Ok(Script { name: name.to_owned(), cases: notation::parse(&text).context(path)? })
 }
 
-/// The written scripts, and one for each record.
+/// The written scripts, one for each record, and the whole games.
 pub fn scripts() -> Result<Vec<Script>> {
     let mut scripts = WRITTEN.into_iter().map(written).collect::<Result<Vec<_>>>()?;
     scripts.extend(records::scripts()?);
+    scripts.extend(games()?);
     Ok(scripts)
 }

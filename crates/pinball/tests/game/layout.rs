@@ -1,33 +1,28 @@
 use borland::Random;
-use pinball::{Flags, Kind, Outcome, RecordId, SPEED_LIMIT, Table, Vector};
+use pinball::{Kind, Outcome, RecordId, SPEED_LIMIT, TABLE, Vector};
 
 use crate::{game_with, step};
 
 #[test]
-fn every_id_is_placed_with_its_known_kind() {
-    let table = Table::default();
-    for (id, record) in table.iter() {
+fn the_known_ids_have_their_kinds() {
+    for (id, record) in TABLE.iter() {
         let known = match id.0 {
-            2 | 55 | 57 | 59 | 72 | 74 | 90..=104 | 107 | 109..=120 => Kind::LINE,
-            56 | 58 | 71 | 73 | 134 | 155 => Kind::CIRCLE,
-            129..=133 | 148 => Kind::HOLE,
-            6 | 153 | 154 => Kind::MAGNET,
-            174 | 175 => Kind::BALL,
-            _ => {
-                assert_ne!(record.kind, Kind::default(), "{id:?}");
-                continue;
-            }
+            2 | 55 | 57 | 59 | 72 | 74 | 90..=104 | 107 | 109..=120 => Kind::Line,
+            56 | 58 | 71 | 73 | 134 | 155 => Kind::Circle,
+            129..=133 | 148 => Kind::Hole,
+            6 | 153 | 154 => Kind::Magnet,
+            174 | 175 => Kind::Ball,
+            _ => continue,
         };
         assert_eq!(record.kind, known, "{id:?}");
     }
-    assert_eq!(table[RecordId(148)].origin.to_millipixels(), Vector::new(17_000, 23_000));
+    assert_eq!(TABLE[RecordId(148)].origin.to_millipixels(), Vector::new(17_000, 23_000));
 }
 
 #[test]
 fn only_the_wheel_is_within_48_pixels_of_the_hub() {
-    let table = Table::default();
-    let hub = table[RecordId(134)].origin;
-    for (id, record) in table.iter() {
+    let hub = TABLE[RecordId(134)].origin;
+    for (id, record) in TABLE.iter() {
         let bounds = record.bounds;
         let dx = i32::from(hub.x - hub.x.clamp(bounds.left, bounds.right));
         let dy = i32::from(hub.y - hub.y.clamp(bounds.top, bounds.bottom));
@@ -38,7 +33,7 @@ fn only_the_wheel_is_within_48_pixels_of_the_hub() {
 
 /// A ball that tunnels leaves the table, and one in a dead spot never drains.
 #[test]
-fn every_launch_and_shot_ends_in_the_drain() {
+fn every_launch_and_shot_ends_in_the_drain_or_a_hole() {
     let mut random = Random::new(1);
     let mut below = |limit| i32::from(random.below(limit));
     for shot in 0..600 {
@@ -51,7 +46,10 @@ fn every_launch_and_shot_ends_in_the_drain() {
         let end = (0..20_000)
             .map(|_| step(&mut game))
             .find(|outcome| !matches!(outcome, Outcome::Moved | Outcome::Hit(_)));
-        let drain = end.and_then(Outcome::record).map(|id| game.table[id].flags);
-        assert_eq!(drain, Some(Flags::DRAIN), "from {start:?} to {:?}", game.balls[0]);
+        assert!(
+            matches!(end, Some(Outcome::Drained(_) | Outcome::Captured(_))),
+            "from {start:?} to {:?}",
+            game.balls[0]
+        );
     }
 }

@@ -1,5 +1,5 @@
 use borland::real;
-use pinball::{Event, Game, Outcome, RecordId, Sound, Vector};
+use pinball::{Contact, Event, Game, Outcome, RecordId, Sound, Vector};
 
 use crate::{game_with, hit, step, step_with_events};
 
@@ -28,20 +28,21 @@ fn m2_comes_out_as_measured() {
 fn p10_no_sliding_counts_as_positive() {
     for (vx, after) in [(0, -302), (-1, 301)] {
         let mut game = game_with((120_000, 451_000), (vx, 3000));
+        game.records[RecordId::SPECIAL_HOLE].contact = Contact(2);
         assert_eq!(step(&mut game), Outcome::Drained(RecordId(2)));
         assert_eq!(game.balls[0].velocity, Vector::new(after, -1809));
-        assert!(!game.balls[0].in_play);
+        assert_eq!(game.balls[0].position, Vector::new(17_000 + after, 21_191), "M3");
     }
 }
 
 #[test]
 fn p11_the_impulse_uses_the_spin_from_before_the_hit() {
-    let mut game = game_with((120_000, 451_000), (2000, 1985));
+    let mut game = game_with((322_000, 429_000), (2000, 1985));
     game.balls[0].spin = real!(100);
-    step(&mut game);
-    assert_eq!(game.balls[0].velocity, Vector::new(2000 + 40 - 200, -1200));
-    assert_eq!(game.balls[0].position, Vector::new(121_840, 449_800));
-    assert_eq!(spin_in_hundredths(&game), 10_400);
+    assert_eq!(step(&mut game), hit(7));
+    assert_eq!(game.balls[0].velocity, Vector::new(2000 + 40 - 20, -400));
+    assert_eq!(game.balls[0].position, Vector::new(324_020, 428_600));
+    assert_eq!(spin_in_hundredths(&game), 10_040);
 }
 
 fn dropped_on_a_bumper(approach: i32) -> Game {
@@ -52,13 +53,13 @@ fn dropped_on_a_bumper(approach: i32) -> Game {
 fn p12_a_bumper_kicks_only_past_its_threshold() {
     let mut weak = dropped_on_a_bumper(300);
     assert_eq!(step_with_events(&mut weak), (hit(50), vec![]));
-    assert_eq!((weak.balls[0].velocity.y, weak.player.score), (-150, 100));
-    assert_eq!(weak.table[RecordId(50)].countdown, 0);
+    assert_eq!((weak.balls[0].velocity.y, weak.player().score), (-150, 100));
+    assert_eq!(weak.records[RecordId(50)].countdown, 0);
 
     let mut strong = dropped_on_a_bumper(301);
     assert_eq!(step_with_events(&mut strong), (hit(50), vec![Event::Sound(Sound::Bumper)]));
-    assert_eq!((strong.balls[0].velocity.y, strong.player.score), (-151 - 1400, 1000));
-    assert_eq!(strong.table[RecordId(50)].countdown, 5);
+    assert_eq!((strong.balls[0].velocity.y, strong.player().score), (-151 - 1400, 1000));
+    assert_eq!(strong.records[RecordId(50)].countdown, 5);
 }
 
 #[test]
@@ -74,15 +75,15 @@ fn p12_a_rail_sounds_only_when_it_kicks() {
 #[test]
 fn p12_tilt_suppresses_the_kick() {
     let mut game = dropped_on_a_bumper(2000);
-    game.tilted = true;
+    game.tilt.tilted = true;
     assert_eq!(step_with_events(&mut game), (hit(50), vec![]));
-    assert_eq!((game.balls[0].velocity.y, game.player.score), (-1000, 0));
+    assert_eq!((game.balls[0].velocity.y, game.player().score), (-1000, 0));
 }
 
 #[test]
 fn the_score_wraps() {
     let mut game = dropped_on_a_bumper(2000);
-    game.player.score = i32::MAX;
+    game.player_mut().score = i32::MAX;
     step(&mut game);
-    assert_eq!(game.player.score, i32::MIN + 999);
+    assert_eq!(game.player().score, i32::MIN + 999);
 }

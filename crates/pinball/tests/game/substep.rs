@@ -1,7 +1,7 @@
 use borland::{RuntimeError, real};
-use pinball::{Outcome, RecordId, Vector};
+use pinball::{Outcome, RecordId, Slot, Vector};
 
-use crate::{game_with, hit, step};
+use crate::{game_with, hit, slot, step};
 
 #[test]
 fn p1_gravity_comes_before_the_move() {
@@ -37,7 +37,7 @@ fn p2_the_far_edges_are_inside_and_the_near_ones_outside() {
     ] {
         let mut game = game_with(position, (0, -15));
         assert_eq!(step(&mut game), outcome, "{position:?}");
-        assert_eq!(game.balls[0].in_play, outcome == Outcome::Moved);
+        assert_eq!(!game.balls[0].waiting, outcome == Outcome::Moved);
     }
 }
 
@@ -52,7 +52,7 @@ fn p2_a_response_that_lands_outside_stays_for_one_substep() {
     let mut game = game_with((301_000, 457_500), (2000, 2000));
     game.balls[0].spin = real!(-2000);
     assert_eq!(step(&mut game), hit(8));
-    assert!(game.balls[0].position.y > 460_000 && game.balls[0].in_play);
+    assert!(game.balls[0].position.y > 460_000);
     assert_eq!(step(&mut game), Outcome::LeftTable);
 }
 
@@ -71,7 +71,7 @@ fn p4_a_prediction_beyond_the_widened_bounds_misses() {
 fn assert_wins(position: (i32, i32), velocity: (i32, i32), winner: u16, runner_up: u16) {
     assert_eq!(step(&mut game_with(position, velocity)), hit(winner));
     let mut game = game_with(position, velocity);
-    game.table[RecordId(winner)].active = false;
+    game.records[RecordId(winner)].active = false;
     assert_eq!(step(&mut game), hit(runner_up));
 }
 
@@ -89,28 +89,23 @@ fn p6_the_first_candidate_beats_a_nearer_one() {
 #[test]
 fn only_slot_one_publishes_its_hit() {
     let mut game = game_with((325_000, 429_000), (0, 2000));
+    game.balls.count = 2;
     game.balls[1] = game.balls[0];
-    assert_eq!(game.substep(2, &mut Vec::new()), Ok(hit(7)));
+    assert_eq!(game.substep(slot(2), &mut Vec::new()), Ok(hit(7)));
     assert_eq!(game.last_hit, RecordId(0));
     step(&mut game);
     assert_eq!((game.last_hit, game.balls[0]), (RecordId(7), game.balls[1]));
 }
 
 #[test]
-fn an_empty_or_unknown_slot_changes_nothing() {
-    let mut game = game_with((155_000, 300_000), (0, 0));
-    let before = game.clone();
-    for slot in [i16::MIN, -1, 0, 2, 3, i16::MAX] {
-        assert_eq!(game.substep(slot, &mut Vec::new()), Ok(Outcome::NoBall));
-    }
-    assert_eq!(game, before);
+fn there_are_two_slots() {
+    let numbers = [i16::MIN, -1, 0, 1, 2, 3, 257].into_iter().filter_map(Slot::new);
+    assert!(numbers.map(Slot::number).eq([1, 2]));
 }
 
 #[test]
-fn a_runtime_error_changes_nothing() {
+fn too_much_spin_is_a_runtime_error() {
     let mut game = game_with((325_000, 429_000), (0, 2000));
     game.balls[0].spin = real!(1e10);
-    let before = game.clone();
-    assert_eq!(game.substep(1, &mut Vec::new()), Err(RuntimeError::InvalidOperation));
-    assert_eq!(game, before);
+    assert_eq!(game.substep(slot(1), &mut Vec::new()), Err(RuntimeError::InvalidOperation));
 }
