@@ -1,12 +1,14 @@
-//! What the scripts of whole games reach when the reference program plays them.
+//! What the scripts of whole games reach on the port.
+//! The parity tests carry that over to the reference program.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use libtest_mimic::Trial;
 use parity16::Value;
+use parity16::cli::PinballPort;
 use parity16::engine::Step;
-use parity16::engine::emulator::Emulator;
+use parity16::engine::port::InProcess;
 use scenarios::Bench;
 
 use crate::trial;
@@ -16,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn reach_every_feature() -> Result<()> {
-    let mut bench = Bench::new(Emulator::new)?;
+    let mut bench = Bench::new(|target| InProcess::new(target, PinballPort::default()))?;
     let mut reached = BTreeSet::new();
     for case in scenarios::games()?.into_iter().flat_map(|script| script.cases) {
         assert!(case.settings.iter().map(|(name, _)| name).eq(["rand_seed"]));

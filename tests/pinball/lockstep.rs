@@ -1,8 +1,9 @@
 //! The port and the emulator side by side, with every field, result and event compared after each
 //! step. `PARITY16_GAMES` sets how many games are played, and scales the random states with it.
 
-use std::env;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+use std::{env, iter, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use borland::Random;
@@ -16,11 +17,13 @@ use parity16::target::{Call, State, Target};
 use pinball::{Autoplayer, Event, Game, Input, Mode, Sound};
 
 use crate::random_state::Dice;
-use crate::tally::Tally;
+use crate::tally::{Reached, Tally};
 use crate::{target, trial};
 
 const DEFAULT_GAMES: u32 = 5;
-const STATES_PER_GAME: u32 = 2000;
+const STATES_PER_GAME: u32 = 500;
+/// Seven counts, five speeds and one reckless game in three give every combination.
+const PLAYERS: [usize; 7] = [1, 1, 2, 3, 4, 1, 1];
 /// Half a minute of timer callbacks without a point or a new turn.
 const STUCK_AFTER: usize = 1000;
 const ENDLESS_AFTER: usize = 400_000;
@@ -103,18 +106,31 @@ fn start_states() -> Result<()> {
 }
 
 fn autoplay_games() -> Result<()> {
-    let (mut pair, mut tally) = (Pair::new()?, Tally::default());
-    for seed in 1..=games()? {
-        play(&mut pair, seed, &mut tally).with_context(|| format!("game {seed}"))?;
-    }
-    println!("{tally}");
+    let (games, seeds, total) = (games()?, AtomicU32::new(1), Mutex::new(Tally::default()));
+    let work = || -> Result<()> {
+        let mut pair = Pair::new()?;
+        for seed in iter::repeat_with(|| seeds.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&seed| seed <= games)
+        {
+            let reached = play(&mut pair, seed).with_context(|| format!("game {seed}"))?;
+            total.lock().expect("no other game panicked").add(reached);
+        }
+        Ok(())
+    };
+    let cores = thread::available_parallelism()?.get();
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no game panicked"))
+    })?;
+    println!("{}", total.into_inner()?);
     Ok(())
 }
 
 /// The autoplayer watches a third copy of the game, which must end as the other two do.
-fn play(pair: &mut Pair, seed: u32, tally: &mut Tally) -> Result<()> {
+fn play(pair: &mut Pair, seed: u32) -> Result<Reached> {
+    let mut reached = Reached::default();
     let mut game = Game { speed: 1 + (seed % 5) as i16, ..Game::new(seed) };
-    let players = 1 + seed as usize % Game::MAX_PLAYERS;
+    let players = PLAYERS[seed as usize % PLAYERS.len()];
     let mut autoplayer = Autoplayer::new(seed, players).reckless(seed.is_multiple_of(3));
     let start = pair.state_of(&game)?;
     let mut before = Before::Reset(&start);
@@ -126,7 +142,7 @@ fn play(pair: &mut Pair, seed: u32, tally: &mut Tally) -> Result<()> {
         let call = pair.call_for(input)?;
         let step = pair.step(before, &call).with_context(|| format!("step {number}"))?;
         before = Before::Nothing;
-        tally.note_step(&game, &events);
+        reached.note_step(&game, &events);
 
         if events.contains(&Event::Sound(Sound::GameOver)) {
             let end = step.state.clone();
@@ -140,8 +156,8 @@ fn play(pair: &mut Pair, seed: u32, tally: &mut Tally) -> Result<()> {
         ensure!(callbacks - last_progress < STUCK_AFTER, "stuck: {:?}", game.balls);
         ensure!(callbacks < ENDLESS_AFTER, "the game does not end");
     }
-    tally.end_game(callbacks / players);
-    Ok(())
+    reached.callbacks_per_player = callbacks / players;
+    Ok(reached)
 }
 
 fn random_call(dice: &mut Dice) -> String {

@@ -1,21 +1,28 @@
 //! What a run of games has reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use pinball::{Event, Game, RecordId, Sound};
+
+/// Of one game.
+#[derive(Default)]
+pub struct Reached {
+    names: BTreeSet<String>,
+    steps: usize,
+    pub callbacks_per_player: usize,
+}
 
 #[derive(Default)]
 pub struct Tally {
     /// In how many games each thing happened.
     reached: BTreeMap<String, usize>,
-    this_game: Vec<String>,
-    pub steps: usize,
+    steps: usize,
     /// In timer callbacks for each player.
     lengths: Vec<usize>,
 }
 
-impl Tally {
+impl Reached {
     pub fn note_step(&mut self, game: &Game, events: &[Event]) {
         self.steps += 1;
         for event in events {
@@ -39,15 +46,16 @@ impl Tally {
     }
 
     fn note(&mut self, name: &str) {
-        if !self.this_game.iter().any(|it| it == name) {
-            self.this_game.push(name.to_owned());
-        }
+        self.names.insert(name.to_owned());
     }
+}
 
-    pub fn end_game(&mut self, callbacks_per_player: usize) {
-        self.lengths.push(callbacks_per_player);
+impl Tally {
+    pub fn add(&mut self, game: Reached) {
+        self.steps += game.steps;
+        self.lengths.push(game.callbacks_per_player);
         self.lengths.sort_unstable();
-        for name in self.this_game.drain(..) {
+        for name in game.names {
             *self.reached.entry(name).or_default() += 1;
         }
     }
