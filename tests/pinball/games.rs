@@ -31,17 +31,18 @@ fn reach_every_feature() -> Result<()> {
             step.state.get(&layout.fields()[index]) == Value::Int(value)
         };
         assert!(is(steps.last().context("no steps")?, "mode", 0), "the game is not over");
-        for step in &steps {
+        for step in &steps[1..] {
+            let is_over = is(step, "mode", 0);
             let plays = |id| step.events.iter().any(|event| event.args == [Value::Int(id)]);
             let features = [
                 ("claw", plays(2013)),
                 ("fifth lock", plays(2016)),
                 ("multiball", is(step, "ball_count", 2)),
-                ("one player", plays(2009) && is(step, "player_count", 1)),
+                ("one player", is_over && is(step, "player_count", 1)),
                 ("panel", is(step, "wheel_panel_frame", 281)),
                 ("respawn", plays(2011) && is(step, "records[148].active", 0)),
                 ("tilt", is(step, "tilted", 1)),
-                ("two players", plays(2009) && is(step, "player_count", 2)),
+                ("two players", is_over && is(step, "player_count", 2)),
             ];
             reached.extend(features.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| name));
         }

@@ -138,15 +138,16 @@ fn play(pair: &mut Pair, seed: u32) -> Result<Reached> {
     for number in 1.. {
         let (input, score, mut events) =
             (autoplayer.next_input(&game), game.player().score, vec![]);
+        let was_playing = game.mode == Mode::Playing;
         game.handle(input, &mut events)?;
         let call = pair.call_for(input)?;
         let step = pair.step(before, &call).with_context(|| format!("step {number}"))?;
         before = Before::Nothing;
         reached.note_step(&game, &events);
 
-        if events.contains(&Event::Sound(Sound::GameOver)) {
+        if was_playing && game.mode == Mode::Attract {
             let end = step.state.clone();
-            ensure!(game.mode == Mode::Attract && end == pair.state_of(&game)?, "another end");
+            ensure!(end == pair.state_of(&game)?, "the third copy ends differently");
             break;
         }
         callbacks += usize::from(input == Input::Timer);

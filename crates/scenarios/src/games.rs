@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use pinball::{Autoplayer, Event, Game, Input, Sound};
+use pinball::{Autoplayer, Event, Game, Input, Mode, RecordId, Sound};
 
 use crate::case::{Action, Term};
 use crate::{Case, Script};
@@ -42,7 +42,8 @@ impl Feature {
             Self::Claw => only(Sound::Claw),
             Self::Respawn => only(Sound::Spawn) && game.balls.len() == 1,
             Self::Tilt => played(Sound::Tilt),
-            Self::GameOver => played(Sound::GameOver),
+            // Not by its sound, since a tilted game ends in silence.
+            Self::GameOver => game.mode == Mode::Attract && game.last_hit != RecordId(0),
         }
     }
 

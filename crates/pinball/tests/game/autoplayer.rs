@@ -1,11 +1,12 @@
-use pinball::{Autoplayer, Event, Game, Sound};
+use pinball::{Autoplayer, Event, Game, Mode, Sound};
 
 /// The game as it ends, and its events.
 fn play(seed: u32, mut autoplayer: Autoplayer) -> (Game, Vec<Event>) {
     let (mut game, mut events) = (Game::new(seed), Vec::new());
     for _ in 0..200_000 {
+        let was_playing = game.mode == Mode::Playing;
         game.handle(autoplayer.next_input(&game), &mut events).expect("no runtime error");
-        if events.last() == Some(&Event::Sound(Sound::GameOver)) {
+        if was_playing && game.mode == Mode::Attract {
             return (game, events);
         }
     }
