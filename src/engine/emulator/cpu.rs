@@ -7,6 +7,7 @@ use unicorn_engine::{
     Arch, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn, uc_error,
 };
 
+use super::feedback::{ComparisonLog, Edges};
 use super::memory::{ARENA_BYTES, Access, LDT_BYTES, LDT_LINEAR, Memory, Stale};
 use super::observer::Attachment;
 use crate::engine::machine::Registers;
@@ -44,6 +45,9 @@ pub(super) enum Halt {
 pub(super) struct Shared {
     pub memory: Memory,
     pub blocks_left: u64,
+    pub edges: Edges,
+    pub counts_edges: bool,
+    pub comparisons: ComparisonLog,
     /// The x87 instructions that have run and may not be exact.
     pub inexact: BTreeMap<Location, &'static str>,
     halt: Option<Halt>,
@@ -72,6 +76,9 @@ impl Cpu {
         let shared = Shared {
             memory,
             blocks_left: 9,
+            edges: Edges::new(),
+            counts_edges: false,
+            comparisons: ComparisonLog::default(),
             inexact: BTreeMap::new(),
             halt: None,
             halted_at: None,
@@ -281,6 +288,9 @@ fn add_hooks(core: &mut Core) -> Result<(), uc_error> {
     core.add_tlb_hook(1, 0, fill_tlb)?;
     core.add_block_hook(1, 0, |core, address, _| {
         let shared = core.get_data_mut();
+        if shared.counts_edges {
+            shared.edges.enter(address);
+        }
         match shared.blocks_left.checked_sub(1) {
             Some(left) => shared.blocks_left = left,
             None => halt_at(core, Halt::OutOfBudget, address),

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::cpu::{Cpu, Halt};
 use super::memory::Access;
-use super::{Memory, Observer};
+use super::{Comparison, Edges, Memory, Observer};
 use crate::engine::machine::{Fault, Machine, Registers, Stop};
 use crate::engine::original::{Host, call_site};
 use crate::ne::{FarPtr, Import, Location, NeFile, SegmentNumber};
@@ -42,6 +42,27 @@ impl UnicornMachine {
     /// Sets the basic blocks that later calls may run.
     pub fn set_budget(&mut self, blocks: u64) {
         self.budget = blocks;
+    }
+
+    /// Switches the filling of [`edges`](Self::edges). Switching is cheap.
+    pub fn count_edges(&mut self, on: bool) {
+        self.cpu.shared_mut().counts_edges = on;
+    }
+
+    /// They add up over calls and cases until they are cleared.
+    pub fn edges(&mut self) -> &mut Edges {
+        &mut self.cpu.shared_mut().edges
+    }
+
+    /// Switches the filling of [`comparisons`](Self::comparisons). Switching is cheap, but once it
+    /// has been on, each `cmp` and `sub` calls a hook for good: keep a machine for the purpose.
+    pub fn log_comparisons(&mut self, on: bool) -> Result<()> {
+        self.cpu.log_comparisons(on)
+    }
+
+    /// In the order in which they ran. They add up, to 262,144 at most, until they are cleared.
+    pub fn comparisons(&mut self) -> &mut Vec<Comparison> {
+        &mut self.cpu.shared_mut().comparisons.entries
     }
 
     /// Lets the system answer the import or interrupt that `registers` point at.
@@ -117,6 +138,7 @@ impl Machine for UnicornMachine {
 
     fn begin_call(&mut self) {
         self.cpu.shared_mut().blocks_left = self.budget;
+        self.edges().begin_call();
     }
 
     fn run(&mut self, registers: &mut Registers) -> Result<Stop> {

@@ -2,6 +2,7 @@
 
 mod blind_spots;
 mod cpu;
+mod feedback;
 mod machine;
 mod memory;
 mod observer;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 pub use blind_spots::BlindSpotCheck;
+pub use feedback::{Comparison, Edges};
 pub use machine::UnicornMachine;
 pub use memory::Memory;
 pub use observer::{Observer, Physical, View};

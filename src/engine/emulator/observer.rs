@@ -17,6 +17,23 @@ pub trait Observer: 'static {
     const INSTRUCTIONS: bool = false;
     /// Whether [`write`](Self::write) is called, which makes every store slower.
     const WRITES: bool = false;
+    /// Whether [`block`](Self::block) is called, which makes code about twice as slow.
+    const BLOCKS: bool = false;
+
+    /// The `length` bytes of straight code at `at` are about to run. Blocks can overlap.
+    ///
+    /// - A block ends with its first jump, call, return or `int`, so it has one branch at most.
+    ///   It can also end with no branch: near a page's end, after a load of a segment register or
+    ///   the flags, or when it is very long. The next one then starts at `at + length`.
+    /// - A trap does not shorten `length`, but nothing from the trap on has run when
+    ///   [`trapped`](Self::trapped) is called. If the program goes on there, a new block starts at
+    ///   the trap. So a block that starts with a trap is seen twice, or once without running if a
+    ///   stub answers or the call ends there.
+    /// - A fault leaves the rest of its block unrun, and nothing here says so.
+    /// - A string instruction with `rep` ends its block, and is a block of its own for each
+    ///   further round and once more when CX has reached 0.
+    /// - Each import, and the address that an entry returns to, is a block of one `int3`.
+    fn block(&mut self, _view: &View, _at: FarPtr, _length: u16) {}
 
     /// The instruction at `at` is about to run. With a trap there, it may be seen twice, or not at
     /// all if a stub answers in its place.
@@ -77,6 +94,15 @@ impl Cpu {
             let hook = self.core.add_code_hook(1, 0, move |core, linear, length| {
                 if let Some(at) = core.get_data().memory.segmented(linear) {
                     observer.borrow_mut().instruction(&View::of(core), at, length as u16);
+                }
+            });
+            attachment.hooks.push(unicorn(hook)?);
+        }
+        if O::BLOCKS {
+            let observer = Rc::clone(observer);
+            let hook = self.core.add_block_hook(1, 0, move |core, linear, length| {
+                if let Some(at) = core.get_data().memory.segmented(linear) {
+                    observer.borrow_mut().block(&View::of(core), at, length as u16);
                 }
             });
             attachment.hooks.push(unicorn(hook)?);
