@@ -58,7 +58,8 @@ fn computed_parting(original: &Flow, port: &Flow, changed: &[Changed]) -> Option
         Parting { original: firsts[0], port: firsts[1], is_traced, hints: Vec::new() };
     let pair = match firsts {
         [None, None] => return None,
-        [Some(ours), Some(theirs)] => counterparts(original, ours, port, theirs),
+        [Some(ours), Some(theirs)] => counterparts(original, ours, port, theirs)
+            .or_else(|| upstream_counterparts(original, port, theirs)),
         _ => None,
     };
     let Some((ours, theirs)) = pair else {
@@ -98,6 +99,35 @@ fn counterparts(
         .chain(original.sources[ours].iter().map(|&it| (it, theirs)));
     let score = |&(a, b): &(usize, usize)| likeness(&original.log[a], &port.log[b]);
     pairs.filter(|it| score(it) > 0).min_by_key(|it| std::cmp::Reverse(score(it)))
+}
+
+/// The port's mistake may repeat a formula that the original has for another purpose, and so
+/// look matched. Then its first suspect only uses a wrong value, which is followed back.
+fn upstream_counterparts(original: &Flow, port: &Flow, suspect: usize) -> Option<(usize, usize)> {
+    let step_back = |&(ours, theirs): &(usize, usize)| {
+        let (a, b) = (&original.log[ours], &port.log[theirs]);
+        let pair = (
+            original.source_of(ours, odd_operand(a, b)?)?,
+            port.source_of(theirs, odd_operand(b, a)?)?,
+        );
+        (identity(&original.log[pair.0]).0 == identity(&port.log[pair.1]).0).then_some(pair)
+    };
+    let is_alike = |&(a, b): &(usize, usize)| likeness(&original.log[a], &port.log[b]) > 0;
+    let starts = original.suspects.iter().map(|&it| (it, suspect)).filter(is_alike);
+    let (ours, theirs) = starts
+        .filter_map(|it| std::iter::successors(step_back(&it), step_back).last())
+        .find(is_alike)?;
+    // Of the port's repeats, the one that stands where the original's operation does is meant.
+    let repeated = identity(&port.log[theirs]);
+    let is_repeat = |it: &Logged| identity(it) == repeated;
+    let earlier = original.log[..ours].iter().filter(|it| is_repeat(it)).count();
+    Some((ours, (0..theirs).filter(|&it| is_repeat(&port.log[it])).nth(earlier).unwrap_or(theirs)))
+}
+
+/// The only operand of `a` whose size `b` lacks.
+fn odd_operand(a: &Logged, b: &Logged) -> Option<Number> {
+    let mut odd = a.operands.iter().filter(|&&x| b.operands.iter().all(|&y| size(x) != size(y)));
+    odd.next().copied().filter(|_| odd.next().is_none())
 }
 
 /// 0 for operations that have nothing to do with each other, or are the same.

@@ -88,6 +88,11 @@ impl<'a> Flow<'a> {
         Self { log, sources, suspects, is_traced }
     }
 
+    pub fn source_of(&self, index: usize, operand: Number) -> Option<usize> {
+        let gives = |&it: &usize| self.log[it].results.iter().any(|&it| size(it) == size(operand));
+        self.sources[index].iter().copied().find(gives)
+    }
+
     /// The suspects, and the operations that feed them.
     pub fn surroundings(&self) -> impl Iterator<Item = &'a Logged> {
         let feeding = self.suspects.iter().flat_map(|&it| &self.sources[it]);

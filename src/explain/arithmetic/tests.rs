@@ -68,6 +68,15 @@ fn swapped_components_are_found_though_both_sides_have_those_products() {
 }
 
 #[test]
+fn a_mistake_that_repeats_another_formula_is_followed_back() {
+    let other = "mul 5 3 -> 15; div 15 2 -> 7.5; round 7.5 -> 8";
+    let original =
+        format!("mul 5 7 -> 35; div 35 2 -> 17.5; round 17.5 -> 18; {other}; mul 18 11 -> 198");
+    let port = format!("{other}; {other}; mul 8 11 -> 88");
+    assert_eq!(found(&original, &port, 198, 88), Some((Some(0), Some(0), vec![])));
+}
+
+#[test]
 fn single_operations_are_given_their_kind() {
     for (original, port, expected, got, kinds) in [
         ("div 8 2 -> 4", "div 2 8 -> 0.25", 4, 9, vec![]),
