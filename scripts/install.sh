@@ -59,3 +59,17 @@ need_python_linters() {
     fi
     PATH=$PATH:$PWD/$venv/bin
 }
+
+need_node() {
+    have npm || need_packages nodejs npm
+    need_node_modules
+}
+
+need_node_modules() {
+    [ node_modules/.package-lock.json -nt package-lock.json ] ||
+        npm ci --ignore-scripts --no-audit --no-fund >&2
+}
+
+need_chromium() {
+    have chromium || need_packages chromium fonts-dejavu-core
+}

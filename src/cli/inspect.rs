@@ -55,6 +55,8 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    page: super::inspect_html::Options,
+    #[command(flatten)]
     options: engines::Options,
 }
 
@@ -86,6 +88,11 @@ impl Args {
                     + "\n"
             }
         })?;
+        let is_chosen = self.when.is_some()
+            || self.case.is_some()
+            || self.step.is_some()
+            || explanation.status != Status::Equal;
+        self.page.write(&mut inspector, is_chosen.then_some(&explanation))?;
         Ok(explanation.status.exit_code().into())
     }
 

@@ -7,6 +7,7 @@ mod engines;
 mod info;
 mod init;
 mod inspect;
+mod inspect_html;
 mod output;
 mod pinball_port;
 mod ports;

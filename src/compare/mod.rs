@@ -16,6 +16,6 @@ pub use difference::Difference;
 pub(crate) use judge::Judge;
 pub use record::{Recording, record_file};
 pub use replay::{Mode, replay_file};
-pub(crate) use run::{Listener, Next, Window};
+pub(crate) use run::{Listener, Next, Window, place};
 pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};
 pub use watch::{WatchOptions, watch_to_file};

@@ -131,6 +131,6 @@ impl<'a> Injection<'a> {
     }
 }
 
-pub(super) fn place(trace: &str, row: &Row) -> String {
+pub(crate) fn place(trace: &str, row: &Row) -> String {
     format!("{trace}:{}: case `{}`, step {}", row.line, row.case, row.step)
 }

@@ -9,6 +9,7 @@ mod narrow;
 mod rerun;
 mod site;
 mod survey;
+pub mod timeline;
 mod tracer;
 mod when;
 

@@ -3,6 +3,7 @@
 pub mod call;
 pub mod explanation;
 mod history;
+pub mod html;
 mod json;
 mod junit;
 mod text;

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::schema::{self, Table, Text};
 use super::source::Source;
 use super::{
-    ErrorHandler, Place, Program, RESERVED_COLUMNS, Scalar, Struct, Target, Type, parse_field,
-    parse_integer, suggestion,
+    ErrorHandler, Place, Program, RESERVED_COLUMNS, Scalar, Scene, Struct, Target, Type,
+    parse_field, parse_integer, suggestion,
 };
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -45,6 +45,7 @@ impl Target {
         target.load_code(&source, &file)?;
         target.load_start(&source, &file.start)?;
         target.load_runtime(&source, &file.runtime)?;
+        target.scene = Scene::load(&source, &file.scene, &target.layout)?;
         Ok(target)
     }
 

@@ -13,6 +13,7 @@ mod load_import;
 mod place;
 mod program;
 mod scalar;
+mod scene;
 mod schema;
 mod signature;
 mod source;
@@ -30,6 +31,7 @@ pub use layout::{Field, Layout, State};
 pub use place::{Place, parse_field};
 pub use program::Program;
 pub use scalar::Scalar;
+pub use scene::{Backdrop, Scene, ScenePoint};
 pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
 pub use spelling::{parse_integer, split_unquoted, suggestion};
 pub use template::Template;
@@ -70,6 +72,7 @@ pub struct Target {
     /// The data files that it may read.
     pub files: Vec<PathBuf>,
     pub error_handlers: Vec<ErrorHandler>,
+    pub scene: Scene,
 }
 
 impl Target {
@@ -92,6 +95,7 @@ impl Target {
             libraries: Vec::new(),
             files: Vec::new(),
             error_handlers: Vec::new(),
+            scene: Scene::default(),
         }
     }
 }

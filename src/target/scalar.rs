@@ -65,6 +65,10 @@ impl Scalar {
         if self == Self::Far { 2 * (3 + POINTER_HOPS) } else { self.size() }
     }
 
+    pub fn is_number(self) -> bool {
+        !matches!(self, Self::Far | Self::Bytes(_) | Self::PascalString(_) | Self::CString(_))
+    }
+
     /// Whether a state holds the program's bytes as they are.
     pub fn is_plain(self) -> bool {
         !matches!(self, Self::Far | Self::PascalString(_) | Self::CString(_))

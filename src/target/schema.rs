@@ -40,6 +40,8 @@ pub(super) struct File {
     pub imports: Table<Intercept>,
     #[serde(default)]
     pub functions: Table<Intercept>,
+    #[serde(default)]
+    pub scene: Scene,
 }
 
 #[derive(Deserialize)]
@@ -109,4 +111,23 @@ pub(super) struct Intercept {
     pub stub: Option<bool>,
     pub returns: Option<Spanned<toml::Value>>,
     pub event: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Scene {
+    #[serde(default)]
+    pub points: Table<ScenePoint>,
+    pub view: Option<Spanned<Vec<f64>>>,
+    pub backdrop: Option<Text>,
+    #[serde(default)]
+    pub plot: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScenePoint {
+    pub x: Text,
+    pub y: Text,
+    pub absent: Option<Spanned<Vec<f64>>>,
 }

@@ -1,6 +1,7 @@
 //! The substep's rules, the table's layout and the autoplayer.
 
 mod autoplayer;
+mod backdrop;
 mod layout;
 mod response;
 mod substep;

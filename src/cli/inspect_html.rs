@@ -1,0 +1,82 @@
+//! `parity16 inspect --html`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::tell;
+use crate::engine::Engine;
+use crate::explain::timeline::Timeline;
+use crate::explain::{Explanation, Inspector, StepId};
+use crate::interrupt;
+use crate::report::explanation::Screen;
+use crate::report::html::Page;
+use crate::trace::write_atomically;
+
+const MAX_EXPLANATIONS: usize = 36;
+/// Each explanation runs its case from the start, so late ones in a long case are slow.
+const MAX_STEPS_RUN_AGAIN: u64 = 200_000;
+
+#[derive(clap::Args)]
+#[group(id = "page")]
+pub(super) struct Options {
+    /// Also write a page on which to step through the whole trace, with plots and paths
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+impl Options {
+    /// The page opens at the step of `chosen`, unless that is only the end of an equal trace.
+    pub fn write(&self, inspector: &mut Inspector, chosen: Option<&Explanation>) -> Result<()> {
+        let Some(path) = &self.html else { return Ok(()) };
+        let Inspector { target, start, trace, mode, emulator, port, .. } = inspector;
+        let engine: &mut dyn Engine = match port {
+            Some(port) => port.as_mut(),
+            None => emulator,
+        };
+        let timeline = Timeline::record(trace, target, start, engine, *mode)?;
+        let engine = engine.name().to_owned();
+        let mut explanations = explain_first(inspector, &timeline)?;
+        let opening =
+            chosen.and_then(|it| Some((timeline.row(&it.id.case, it.id.step)?, plain_text(it))));
+        explanations.extend(opening.clone());
+        let page = Page {
+            target: &inspector.target,
+            trace: &inspector.trace.to_string_lossy(),
+            engine: &engine,
+            mode: inspector.mode,
+            timeline: &timeline,
+            explanations: &explanations,
+            opening_row: opening.map(|(row, _)| row),
+        };
+        write_atomically(path, |out| page.write(out))?;
+        tell(&format!("wrote {}", path.display()));
+        Ok(())
+    }
+}
+
+fn explain_first(
+    inspector: &mut Inspector,
+    timeline: &Timeline,
+) -> Result<BTreeMap<usize, String>> {
+    let (mut explanations, mut steps_run) = (BTreeMap::new(), 0);
+    for &row in timeline.divergences.iter().take(MAX_EXPLANATIONS) {
+        if steps_run > MAX_STEPS_RUN_AGAIN {
+            break;
+        }
+        let (case, step) = timeline.place(row);
+        let text = match inspector.explain(&StepId { case: case.to_owned(), step }) {
+            Ok(explanation) => plain_text(&explanation),
+            Err(error) => format!("This step cannot be explained: {error:#}"),
+        };
+        interrupt::check()?;
+        explanations.insert(row, text);
+        steps_run += step;
+    }
+    Ok(explanations)
+}
+
+fn plain_text(explanation: &Explanation) -> String {
+    anstream::adapter::strip_str(&Screen(explanation).to_string()).to_string()
+}

@@ -1,0 +1,126 @@
+//! The time machine: one page that holds a timeline and all that is needed to show it.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::compare::Mode;
+use crate::explain::timeline::Timeline;
+use crate::target::{Backdrop, Target};
+
+const MAX_BACKDROP_BYTES: u64 = 16 << 20;
+
+const BODY: &str = include_str!("page/body.html");
+const STYLE: &str =
+    concat!(include_str!("vendor/uplot/uPlot.min.css"), include_str!("page/style.css"));
+const UPLOT: &str = concat!(
+    "/*\n",
+    include_str!("vendor/uplot/LICENSE"),
+    "*/\n",
+    include_str!("vendor/uplot/uPlot.iife.min.js")
+);
+
+/// Each comes after those that it imports, because they are joined into one module.
+const MODULES: [&str; 10] = [
+    include_str!("page/dom.js"),
+    include_str!("page/timeline.js"),
+    include_str!("page/marks.js"),
+    include_str!("page/view.js"),
+    include_str!("page/plots.js"),
+    include_str!("page/scene.js"),
+    include_str!("page/values.js"),
+    include_str!("page/verdict.js"),
+    include_str!("page/controls.js"),
+    include_str!("page/main.js"),
+];
+
+pub struct Page<'a> {
+    pub target: &'a Target,
+    pub trace: &'a str,
+    pub engine: &'a str,
+    pub mode: Mode,
+    pub timeline: &'a Timeline,
+    /// Plain text, by row.
+    pub explanations: &'a BTreeMap<usize, String>,
+    pub opening_row: Option<usize>,
+}
+
+impl Page<'_> {
+    pub fn write(&self, out: &mut dyn Write) -> Result<()> {
+        let (data, script) = (self.data()?, script());
+        let policy = format!(
+            "default-src 'none'; script-src {} {}; style-src {}; img-src data:; \
+             base-uri 'none'; form-action 'none'",
+            allowance(UPLOT),
+            allowance(&script),
+            allowance(STYLE),
+        );
+        write!(
+            out,
+            r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>parity16</title>
+<link rel="icon" href="data:,">
+<style>{STYLE}</style>
+</head>
+<body>
+{BODY}<script type="application/json" id="data">{data}</script>
+<script>{UPLOT}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+"#
+        )?;
+        Ok(())
+    }
+
+    /// All that comes from users' files is in here, with no `<` to end its element.
+    fn data(&self) -> Result<String> {
+        let (scene, fields) = (&self.target.scene, self.target.layout.fields());
+        let fields: Vec<_> = fields
+            .iter()
+            .map(|field| json!({ "name": field.name, "isNumber": field.scalar.is_number() }))
+            .collect();
+        let about = json!({
+            "trace": self.trace,
+            "engine": self.engine,
+            "isFreeRun": self.mode == Mode::FreeRun,
+            "fields": fields,
+            "points": scene.points,
+            "view": scene.view,
+            "backdrop": scene.backdrop.as_ref().map(data_url).transpose()?,
+            "openingRow": self.opening_row,
+            "plot": scene.plot,
+            "explanations": self.explanations,
+        });
+        Ok(serde_json::to_string(&(about, self.timeline))?.replace('<', "\\u003c"))
+    }
+}
+
+fn script() -> String {
+    let lines = MODULES.iter().flat_map(|module| module.lines());
+    lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
+}
+
+/// What lets exactly this script or style run. A browser reads CR LF as LF before it hashes.
+fn allowance(text: &str) -> String {
+    format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n"))))
+}
+
+fn data_url(Backdrop { path, media_type }: &Backdrop) -> Result<String> {
+    let (mut bytes, limit) = (Vec::new(), MAX_BACKDROP_BYTES >> 20);
+    fs_err::File::open(path)
+        .and_then(|file| file.take(MAX_BACKDROP_BYTES + 1).read_to_end(&mut bytes))
+        .context("cannot read the scene's backdrop")?;
+    let fits = bytes.len() as u64 <= MAX_BACKDROP_BYTES;
+    ensure!(fits, "{}: larger than the limit of {limit} MB for a backdrop", path.display());
+    Ok(format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)))
+}

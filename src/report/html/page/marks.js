@@ -1,0 +1,95 @@
+// Events and state changes in the trace, each kind with its own colour and shape.
+import { colour } from "./dom.js";
+import { calls, caseAt, countUpTo, fields, stored } from "./timeline.js";
+
+/** A field with at most this many values is a state. */
+const FEW_VALUES = 8;
+const KINDS_SHOWN_FIRST = 6;
+const MARK_COLOURS = 4;
+const MARK_SPACING = 9;
+
+/** Corners, as x and y in turn. No factor in common with the colours, so 20 kinds look distinct. */
+const SHAPES = [
+  [0, -5, 5, 4, -5, 4],
+  [0, -5.5, 5, 0, 0, 5.5, -5, 0],
+  [-4, -4, 4, -4, 4, 4, -4, 4],
+  [0, 5, 5, -4, -5, -4],
+  [-2, -5, 2, -5, 2, -2, 5, -2, 5, 2, 2, 2, 2, 5, -2, 5, -2, 2, -5, 2, -5, -2, -2, -2],
+];
+
+/** @typedef {{name: string, rows: number[], style: number, isShown: boolean}} MarkKind */
+
+function findKinds() {
+  /** @type {Map<string, Set<number>>} */
+  const found = new Map();
+  /** @param {string} name @param {number} row */
+  const add = (name, row) => found.set(name, (found.get(name) ?? new Set()).add(row));
+  calls.recorded.eachRun({ first: 0, last: stored.rows - 1 }, (text, first, last) => {
+    for (const event of text ? text.split("|") : []) {
+      for (let row = first; row <= last; row++) add(`${event.split(" ")[0]}()`, row);
+    }
+  });
+  for (const { name, recorded } of fields) {
+    const { rows, values } = recorded;
+    if (!hasFewValues(values)) continue;
+    const family = name.replaceAll(/\[\d+\]/g, "[]");
+    rows.forEach((row, index) => {
+      const isChange =
+        row !== caseAt(row).first && values[index] !== null && values[index - 1] !== null;
+      if (isChange) add(family, row);
+    });
+  }
+  return [...found].map(([name, rows]) => ({ name, rows: [...rows].sort((a, b) => a - b) }));
+}
+
+/** @param {unknown[]} values */
+export function hasFewValues(values) {
+  const seen = new Set();
+  return values.every((value) => seen.add(value).size <= FEW_VALUES);
+}
+
+/** @type {MarkKind[]} */
+export const markKinds = findKinds().map((kind, style) => ({
+  ...kind,
+  style,
+  isShown: style < KINDS_SHOWN_FIRST && kind.rows.length <= Math.max(20, stored.rows / 8),
+}));
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {MarkKind} kind
+ * @param {Iterable<number[]>} spots
+ */
+export function stamp(pen, { style }, spots) {
+  const corners = SHAPES[style % SHAPES.length];
+  pen.fillStyle = colour(`mark-${style % MARK_COLOURS}`);
+  pen.strokeStyle = colour("panel");
+  pen.lineWidth = 1;
+  for (const [x, y] of spots) {
+    pen.beginPath();
+    for (let at = 0; at < corners.length; at += 2) pen.lineTo(x + corners[at], y + corners[at + 1]);
+    pen.closePath();
+    pen.fill();
+    pen.stroke();
+  }
+}
+
+/**
+ * Draws the marks of some rows. Those that would cover each other appear on zooming in.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {{first: number, last: number}} span
+ * @param {(row: number) => number[] | null} spotOf
+ */
+export function drawMarks(pen, { first, last }, spotOf, spacing = MARK_SPACING) {
+  for (const kind of markKinds.filter(({ isShown }) => isShown)) {
+    const spots = new Map();
+    for (const row of kind.rows.slice(
+      countUpTo(kind.rows, first - 1),
+      countUpTo(kind.rows, last),
+    )) {
+      const spot = spotOf(row);
+      if (spot) spots.set(spot.map((place) => Math.floor(place / spacing)).join(), spot);
+    }
+    stamp(pen, kind, spots.values());
+  }
+}
