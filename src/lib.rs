@@ -8,6 +8,8 @@ pub mod cli;
 #[doc(hidden)]
 pub mod compare;
 #[doc(hidden)]
+pub mod coverage;
+#[doc(hidden)]
 pub mod disasm;
 #[doc(hidden)]
 pub mod engine;

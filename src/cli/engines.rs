@@ -62,7 +62,7 @@ impl Options {
         self.port.is_some() || ports::GIVEN.get().is_some() || target.port.is_some()
     }
 
-    fn port(&self, target: &Arc<Target>) -> Result<Box<dyn Engine>> {
+    pub fn port(&self, target: &Arc<Target>) -> Result<Box<dyn Engine>> {
         if let Some(command) = &self.port {
             return Ok(Box::new(ProcessPort::start(target, command, self.port_timeout)?));
         }

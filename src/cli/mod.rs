@@ -1,5 +1,6 @@
 //! The `parity16` program: one file for each command.
 
+mod audit;
 mod call;
 mod diff;
 mod disasm;
@@ -35,6 +36,7 @@ enum Command {
     Record(record::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Audit(audit::Args),
     Info(info::Args),
     Disasm(disasm::Args),
     Call(call::Args),
@@ -50,6 +52,7 @@ impl Command {
             Self::Record(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Inspect(args) => args.run(),
+            Self::Audit(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
             Self::Call(args) => args.run(),

@@ -15,6 +15,7 @@ pub use diff::diff_files;
 pub use difference::Difference;
 pub(crate) use judge::Judge;
 pub use record::{Recording, record_file};
+pub(crate) use replay::replay_noting;
 pub use replay::{Mode, replay_file};
 pub(crate) use run::{Listener, Next, Window, place};
 pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};

@@ -38,6 +38,21 @@ pub fn replay_file(
     engines: &mut [Box<dyn Engine>],
     mode: Mode,
 ) -> TraceVerdict {
+    replay_noting(path, target, start, engines, mode, &|_, _, _| {})
+}
+
+/// Is told of each step at once: the engine's index, the row, and whether values were compared and
+/// all were equal. Engines take their turns at a row in order.
+type Note<'a> = &'a dyn Fn(usize, &Row, bool);
+
+pub(crate) fn replay_noting(
+    path: &Path,
+    target: &Target,
+    start: &State,
+    engines: &mut [Box<dyn Engine>],
+    mode: Mode,
+    note: Note,
+) -> TraceVerdict {
     let mut reader = match TraceReader::open(path, Role::Recording, target, start) {
         Ok(reader) => reader,
         Err(error) => return TraceVerdict::failed(path, &error),
@@ -45,8 +60,20 @@ pub fn replay_file(
     let (mut verdict, reading) = (TraceVerdict::new(path), reader.reading.clone());
     let (judge, trace) = (&Judge::new(target, &reading.fields), verdict.trace.as_str());
     let injection = mode.injection(&reading.fields);
-    let lane = |name: &str| Lane { judge, trace, mode, check: Check::new(name), diverged: false };
-    let mut lanes: Vec<_> = engines.iter().map(|it| (lane(it.name()), Next::Step)).collect();
+    let lane = |index, name: &str| Lane {
+        judge,
+        trace,
+        mode,
+        index,
+        note,
+        check: Check::new(name),
+        diverged: false,
+    };
+    let mut lanes: Vec<_> = engines
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (lane(index, it.name()), Next::Step))
+        .collect();
     let (mut window, mut lacks_digest) = (Window::default(), false);
     let error = loop {
         match window.refill(&mut reader) {
@@ -100,6 +127,8 @@ struct Lane<'a> {
     judge: &'a Judge<'a>,
     trace: &'a str,
     mode: Mode,
+    index: usize,
+    note: Note<'a>,
     check: Check,
     /// Whether the current case has.
     diverged: bool,
@@ -124,8 +153,10 @@ impl Listener for Lane<'_> {
             Err(error) => return self.fail(row, &error),
         };
         self.check.steps += 1;
-        self.check.values += self.judge.value_count(row, step);
-        if self.judge.agrees(row, step) {
+        let (values, agrees) = (self.judge.value_count(row, step), self.judge.agrees(row, step));
+        self.check.values += values;
+        (self.note)(self.index, row, agrees && values > 0);
+        if agrees {
             return Next::Step;
         }
         self.diverged = true;
@@ -142,6 +173,7 @@ impl Lane<'_> {
     /// After a divergence the state may be one that the program never has, so a failure there
     /// does not take back the judgement.
     fn fail(&mut self, row: &Row, error: &anyhow::Error) -> Next {
+        (self.note)(self.index, row, false);
         let message = format!("{}: {error:#}", place(self.trace, row));
         if !self.diverged {
             self.check.error = Some(message);

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use iced_x86::{FlowControl, Instruction, Mnemonic, OpKind, Register};
 use serde::Serialize;
 
-use super::{far_target, instruction_at, instructions_from, relocation_in, text};
-use crate::ne::{Address, Location, RelocationTarget};
+use super::{Destination, destination, instruction_at, instructions_from, is_exit, text};
+use crate::ne::{Address, Location};
 use crate::report::escaped;
 use crate::target::Program;
 
@@ -135,21 +135,11 @@ fn follow(
     found
 }
 
-/// `mov ah, 0x4c` or `mov ax, 0x4c..`, then `int 0x21`.
-fn is_exit(program: &Program, at: Location, instruction: &Instruction) -> bool {
-    let data = &program.file.segments[at.segment.index()].data;
-    let code = &data[..usize::from(at.offset) + instruction.len()];
-    instruction.mnemonic() == Mnemonic::Int
-        && matches!(code, [.., 0xb4, 0x4c, 0xcd, 0x21] | [.., 0xb8, _, 0x4c, 0xcd, 0x21])
-}
-
 fn callee(program: &Program, at: Location, call: &Instruction) -> Option<Location> {
-    if call.is_call_near() {
-        return Some(Location { offset: call.near_branch16(), ..at });
+    match destination(program, at, call).filter(|_| call.flow_control() == FlowControl::Call)? {
+        Destination::Code(callee) => Some(callee),
+        Destination::Import | Destination::Unknown => None,
     }
-    let relocation = relocation_in(program, at, call).filter(|_| call.is_call_far())?;
-    let RelocationTarget::Internal(place) = relocation.target else { return None };
-    Some(far_target(relocation, place, call))
 }
 
 /// Data often follows a call of Pascal's `Halt`, which has an exit and no return.

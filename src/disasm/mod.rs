@@ -37,6 +37,41 @@ pub fn decode(bytes: &[u8], offset: u16) -> Option<Instruction> {
     (!instruction.is_invalid()).then_some(instruction)
 }
 
+/// `mov ah, 0x4c` or `mov ax, 0x4c..`, then `int 0x21`.
+pub fn is_exit(program: &Program, at: Location, instruction: &Instruction) -> bool {
+    let data = &program.file.segments[at.segment.index()].data;
+    let code = &data[..usize::from(at.offset) + instruction.len()];
+    instruction.mnemonic() == Mnemonic::Int
+        && matches!(code, [.., 0xb4, 0x4c, 0xcd, 0x21] | [.., 0xb8, _, 0x4c, 0xcd, 0x21])
+}
+
+/// Where a jump or call leads.
+pub enum Destination {
+    Code(Location),
+    Import,
+    Unknown,
+}
+
+/// `None` if the instruction is no jump or call.
+pub fn destination(program: &Program, at: Location, it: &Instruction) -> Option<Destination> {
+    let relocation = || relocation_in(program, at, it).map(|found| (found, &found.target));
+    Some(match (it.op0_kind(), it.flow_control()) {
+        (OpKind::NearBranch16, _) => {
+            Destination::Code(Location { offset: it.near_branch16(), ..at })
+        }
+        (OpKind::FarBranch16, _) => match relocation() {
+            Some((relocation, RelocationTarget::Internal(place))) => {
+                Destination::Code(far_target(relocation, *place, it))
+            }
+            Some((_, RelocationTarget::Import(_))) => Destination::Import,
+            _ => Destination::Unknown,
+        },
+        (OpKind::NearBranch32 | OpKind::FarBranch32, _)
+        | (_, FlowControl::IndirectBranch | FlowControl::IndirectCall) => Destination::Unknown,
+        _ => return None,
+    })
+}
+
 /// The first return that jumps and branches lead to from `start`.
 pub fn first_return(program: &Program, start: Location) -> Option<Return> {
     let mut seen = BTreeSet::new();
@@ -118,7 +153,7 @@ fn far_target(relocation: &Relocation, place: Location, instruction: &Instructio
     Location { offset: offset.wrapping_add(place.offset), ..place }
 }
 
-fn instructions_from(
+pub fn instructions_from(
     program: &Program,
     start: Location,
 ) -> impl Iterator<Item = (Location, Instruction)> {

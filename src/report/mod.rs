@@ -1,5 +1,6 @@
 //! Views of a verdict.
 
+mod audit;
 pub mod call;
 pub mod explanation;
 mod history;

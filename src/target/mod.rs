@@ -7,6 +7,7 @@ mod calls;
 mod entry;
 mod error_handler;
 mod layout;
+mod left_out;
 mod load;
 mod load_code;
 mod load_import;
@@ -28,6 +29,7 @@ use std::path::PathBuf;
 pub use entry::{Answers, Call, Callee, Entry, Event, Exit, Intercept};
 pub use error_handler::ErrorHandler;
 pub use layout::{Field, Layout, State};
+pub use left_out::LeftOut;
 pub use place::{Place, parse_field};
 pub use program::Program;
 pub use scalar::Scalar;
@@ -73,6 +75,7 @@ pub struct Target {
     pub files: Vec<PathBuf>,
     pub error_handlers: Vec<ErrorHandler>,
     pub scene: Scene,
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Target {
@@ -96,6 +99,7 @@ impl Target {
             files: Vec::new(),
             error_handlers: Vec::new(),
             scene: Scene::default(),
+            left_out: Vec::new(),
         }
     }
 }

@@ -42,6 +42,15 @@ pub(super) struct File {
     pub functions: Table<Intercept>,
     #[serde(default)]
     pub scene: Scene,
+    #[serde(default)]
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LeftOut {
+    pub at: Vec<Text>,
+    pub reason: Text,
 }
 
 #[derive(Deserialize)]

@@ -3,6 +3,7 @@
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
 
+mod audit;
 mod call;
 mod diff;
 mod init;

@@ -114,6 +114,10 @@ impl Symbols {
         Some((&self.source_files[file], line))
     }
 
+    pub fn source_files(&self) -> &[String] {
+        &self.source_files
+    }
+
     fn unit_start(&self, location: Location) -> Location {
         let segment_start = Location { offset: 0, ..location };
         *self.boundaries.range(segment_start..=location).next_back().unwrap_or(&segment_start)

@@ -1,0 +1,74 @@
+//! `parity16 audit`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::engines;
+use super::output::{Progress, tell};
+use super::program::Format;
+use crate::compare::{Status, Verdict};
+use crate::coverage::{Auditor, drcov};
+use crate::trace::find_traces;
+use crate::{interrupt, report};
+
+/// Show how much of the code behind the entries the matching traces have run
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  parity16 audit --require-complete
+  parity16 audit traces/shuffle.csv --coverage shuffle.drcov")]
+pub(super) struct Args {
+    /// Traces, or folders of them
+    #[arg(value_name = "TRACE|DIR", default_value = "traces")]
+    traces: Vec<PathBuf>,
+    /// Exit with 1 if a gap has no reason in the target, or a reason is needless
+    #[arg(long)]
+    require_complete: bool,
+    /// Write what has run as a drcov file, for Ghidra's coverage plug-ins
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+    /// How to print the audit
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: engines::Options,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let target = self.options.open_target()?;
+        let mut files = Vec::new();
+        for path in &self.traces {
+            files.extend(find_traces(path)?);
+        }
+        let port = self.options.has_port(&target).then(|| self.options.port(&target));
+        let (mut auditor, mut verdict) =
+            (Auditor::new(&target, port.transpose()?)?, Verdict::default());
+        for (index, file) in files.iter().enumerate() {
+            let _progress = Progress::show(index, files.len(), &file.to_string_lossy());
+            verdict.traces.push(auditor.replay(file));
+            interrupt::check()?;
+        }
+        let status = verdict.status();
+        if status != Status::Equal {
+            verdict.traces.retain(|it| it.status() != Status::Equal);
+            report::plain_text(&verdict).lines().for_each(tell);
+        }
+        ensure!(
+            status != Status::CouldNotJudge,
+            "there is no audit of traces that cannot be judged"
+        );
+        let (audit, proved) = auditor.finish();
+        self.format.print(&audit)?;
+        if let Some(path) = &self.coverage {
+            let is_other = fs_err::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
+                && !fs_err::read(path)?.starts_with(b"DRCOV");
+            ensure!(!is_other, "{} exists and is no coverage file, so it is kept", path.display());
+            fs_err::write(path, drcov(&target.program, &proved))?;
+        }
+        ensure!(audit.total.instructions.run > 0, "no matching step has run any code");
+        let fails = self.require_complete && !audit.complete;
+        Ok(if fails { Status::Diverged } else { status }.exit_code().into())
+    }
+}

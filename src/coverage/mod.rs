@@ -1,0 +1,17 @@
+//! What the traces have proved: the code that the entries can reach, against the code that
+//! matching steps have run.
+
+mod audit;
+mod drcov;
+mod flow;
+mod gaps;
+mod graph;
+mod recorder;
+mod run;
+mod switch;
+
+pub use audit::{Audit, Counts, Evidence, Function, Reason, Share, Standing};
+pub use drcov::drcov;
+pub use gaps::{Gap, Missing};
+pub use recorder::Transfers;
+pub use run::Auditor;
