@@ -30,7 +30,8 @@ const CODE: &[u8] = &[
     0xcb,                         // retf
     0xc3,                         // ret
 ];
-const PICK: &str = r#"pick = { at = "seg1:0000", args = ["n: u16@bx"], result = "u16" }"#;
+const PICK: &str =
+    r#"pick = { at = "seg1:0000", near = false, args = ["n: u16@bx"], result = "u16" }"#;
 const JUMP: &str = r#"jump = { at = "seg1:0029", args = ["to: u16@bx"] }"#;
 
 /// A project whose `t.csv` has one case for each call.
@@ -101,7 +102,7 @@ fn a_step_on_which_only_the_port_diverges_proves_nothing() {
 #[test]
 fn a_block_that_faults_does_not_count() {
     let project = Project::new();
-    project.write("script.csv", "case,step,entry\nc,0,\nc,1,share 0\n");
+    project.write("script.csv", "case,step,entry\nc,0,\nc,1,tick\nc,2,share 0\n");
     project.run("record script.csv --on emulator -o t.csv", 0);
     let share = &audit(&project, "t.csv", 0)["functions"][2];
     assert_eq!(share["instructions"], json!({ "reachable": 4, "run": 0, "left_out": 0 }));

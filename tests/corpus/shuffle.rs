@@ -39,6 +39,12 @@ fn check(corpus: &Path) -> Result<()> {
     let right = replay("python3 shuffle.py", 0)?;
     ensure!(right["cases"] == 10_000 && right["steps"] == 10_000, "{right}");
 
+    let audit: Value =
+        serde_json::from_slice(&parity16(&["audit", "trace.csv", "--format", "json"], 0)?)?;
+    let shuffle = &audit["functions"][0];
+    ensure!(shuffle["instructions"]["run"] == 43 && shuffle["directions"]["run"] == 4, "{shuffle}");
+    ensure!(audit["complete"] == false, "the stack check's error has not run");
+
     // Pascal 7's Random(52) differs in about one draw of 2,500, so only some seeds show it.
     let source = fs_err::read_to_string(path("shuffle.py"))?;
     fs_err::write(
