@@ -26,8 +26,7 @@ fn main() -> Result {
     let chosen = env::var("MISTAKES").unwrap_or_else(|_| DEFAULT.to_owned());
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let (sources, mut modules, mut table) = (read_game()?, String::new(), String::new());
-    for file in walkdir::WalkDir::new(PATCHES).min_depth(1).sort_by_file_name() {
-        let path = file?.into_path();
+    for path in files_below(Path::new(PATCHES))? {
         let name = path.file_stem().and_then(|it| it.to_str()).ok_or("a patch has no name")?;
         let patch = fs::read_to_string(&path)?;
         let patched =
@@ -50,15 +49,19 @@ fn main() -> Result {
     Ok(())
 }
 
-fn read_game() -> Result<Sources> {
-    let mut sources = Sources::new();
-    for file in walkdir::WalkDir::new(GAME) {
-        let path = file?.into_path();
-        if path.is_file() {
-            sources.insert(path.strip_prefix(GAME)?.to_owned(), fs::read_to_string(&path)?);
-        }
+fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        files.extend(if path.is_dir() { files_below(&path)? } else { vec![path] });
     }
-    Ok(sources)
+    files.sort();
+    Ok(files)
+}
+
+fn read_game() -> Result<Sources> {
+    let read = |path: PathBuf| Ok((path.strip_prefix(GAME)?.into(), fs::read_to_string(&path)?));
+    files_below(Path::new(GAME))?.into_iter().map(read).collect()
 }
 
 /// A patch is a line that says what is wrong, then a unified diff that `git apply` takes too.

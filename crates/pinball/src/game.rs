@@ -95,6 +95,7 @@ impl Game {
         &mut self.players[self.current_player]
     }
 
+    #[track_caller]
     pub(crate) fn draw_below(&mut self, limit: u16) -> i32 {
         self.random.below(limit).into()
     }
