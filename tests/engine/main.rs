@@ -2,6 +2,7 @@
 
 mod calls;
 mod catalog;
+mod feedback;
 mod fields;
 #[path = "../support/import_bench.rs"]
 mod import_bench;
