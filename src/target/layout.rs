@@ -30,6 +30,7 @@ pub struct Layout {
 }
 
 impl Layout {
+    #[inline]
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
@@ -86,18 +87,22 @@ impl State {
         field.scalar.encode(value, self.bytes_of_mut(field))
     }
 
+    #[inline]
     pub fn bytes_of(&self, field: &Field) -> &[u8] {
         &self.0[field.bytes.clone()]
     }
 
+    #[inline]
     pub fn bytes_of_mut(&mut self, field: &Field) -> &mut [u8] {
         &mut self.0[field.bytes.clone()]
     }
 
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }
 
+    #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         &mut self.0
     }

@@ -84,18 +84,44 @@ impl Scalar {
         }
     }
 
+    /// The integer at the start of `bytes`, if this is an integer type.
+    #[inline(always)]
+    pub fn read_integer(self, bytes: &[u8]) -> Option<i64> {
+        Some(match self {
+            Self::I8 => i8::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::U8 | Self::Bool => u8::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::I16 => i16::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::U16 => u16::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::I32 => i32::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::U32 => u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            _ => return None,
+        })
+    }
+
+    /// Writes at the start of `bytes`, if this is an integer type that can hold `number`.
+    #[inline(always)]
+    pub fn write_integer(self, number: i64, bytes: &mut [u8]) -> Option<()> {
+        match self {
+            Self::I8 => *bytes.first_chunk_mut()? = i8::try_from(number).ok()?.to_le_bytes(),
+            Self::U8 | Self::Bool => *bytes.first_mut()? = u8::try_from(number).ok()?,
+            Self::I16 => *bytes.first_chunk_mut()? = i16::try_from(number).ok()?.to_le_bytes(),
+            Self::U16 => *bytes.first_chunk_mut()? = u16::try_from(number).ok()?.to_le_bytes(),
+            Self::I32 => *bytes.first_chunk_mut()? = i32::try_from(number).ok()?.to_le_bytes(),
+            Self::U32 => *bytes.first_chunk_mut()? = u32::try_from(number).ok()?.to_le_bytes(),
+            _ => return None,
+        }
+        Some(())
+    }
+
     /// Reads a state's bytes. For any type but `far` they may also be the program's.
     pub fn decode(self, bytes: &[u8]) -> Value {
         fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
             std::array::from_fn(|index| bytes[index])
         }
         match self {
-            Self::I8 => i8::from_le_bytes(array(bytes)).into(),
-            Self::U8 | Self::Bool => bytes[0].into(),
-            Self::I16 => i16::from_le_bytes(array(bytes)).into(),
-            Self::U16 => u16::from_le_bytes(array(bytes)).into(),
-            Self::I32 => i32::from_le_bytes(array(bytes)).into(),
-            Self::U32 => u32::from_le_bytes(array(bytes)).into(),
+            Self::I8 | Self::U8 | Self::Bool | Self::I16 | Self::U16 | Self::I32 | Self::U32 => {
+                Value::Int(self.read_integer(bytes).expect("a field has all its bytes"))
+            }
             Self::Real48 => Real48::from_bytes(array(bytes)).into(),
             Self::F32 => Value::F32(f32::from_le_bytes(array(bytes))),
             Self::F64 => Value::F64(f64::from_le_bytes(array(bytes))),

@@ -1,10 +1,12 @@
 //! Unicorn as a 16-bit protected-mode processor in ring 3, with traps and a budget.
 
 use std::collections::BTreeMap;
+use std::ffi::c_void;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use unicorn_engine::{
-    Arch, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn, uc_error,
+    Arch, HookType, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn,
+    uc_emu_stop, uc_engine, uc_error, uc_hook_add,
 };
 
 use super::feedback::{ComparisonLog, Edges};
@@ -286,16 +288,7 @@ fn halt_at(core: &mut Unicorn<Shared>, why: Halt, linear: u64) {
 fn add_hooks(core: &mut Core) -> Result<(), uc_error> {
     // A range whose start is above its end means everywhere.
     core.add_tlb_hook(1, 0, fill_tlb)?;
-    core.add_block_hook(1, 0, |core, address, _| {
-        let shared = core.get_data_mut();
-        if shared.counts_edges {
-            shared.edges.enter(address);
-        }
-        match shared.blocks_left.checked_sub(1) {
-            Some(left) => shared.blocks_left = left,
-            None => halt_at(core, Halt::OutOfBudget, address),
-        }
-    })?;
+    add_block_hook(core)?;
     core.add_intr_hook(|core, vector| halt(core, Halt::Exception(vector as u8)))?;
     core.add_insn_in_hook(|core, port, _| {
         halt(core, Halt::PortAccess(port));
@@ -303,6 +296,30 @@ fn add_hooks(core: &mut Core) -> Result<(), uc_error> {
     })?;
     core.add_insn_out_hook(|core, port, _, _| halt(core, Halt::PortAccess(port)))?;
     Ok(())
+}
+
+/// The bindings' own hook would count references to the core in every block.
+fn add_block_hook(core: &mut Core) -> Result<(), uc_error> {
+    let (callback, shared) = (enter_block as *mut c_void, std::ptr::from_mut(core.get_data_mut()));
+    let (handle, kind, mut id) = (core.get_handle(), HookType::BLOCK.0 as i32, 0);
+    // SAFETY: `enter_block` has a block hook's signature. `shared` stays where it is, on the
+    // heap, for as long as the handle lives.
+    unsafe { uc_hook_add(handle, &raw mut id, kind, callback, shared.cast(), 1, 0) }.into()
+}
+
+/// Hooks run one at a time, and only while nothing else refers to `shared`.
+extern "C" fn enter_block(handle: *mut uc_engine, linear: u64, _: u32, shared: &mut Shared) {
+    let Some(left) = shared.blocks_left.checked_sub(1) else {
+        shared.halt.get_or_insert(Halt::OutOfBudget);
+        shared.halted_at = Some(linear);
+        // SAFETY: Unicorn has just passed this handle.
+        unsafe { uc_emu_stop(handle) };
+        return;
+    };
+    shared.blocks_left = left;
+    if shared.counts_edges {
+        shared.edges.enter(linear);
+    }
 }
 
 /// Data pages get no execute right, which spares every store the check for self-modifying code.

@@ -67,7 +67,7 @@ impl FieldMap {
             block.fetch(guest, &mut self.scratch)?;
             for (offset, bytes) in &block.runs {
                 let held = &self.scratch[*offset..][..bytes.len()];
-                state.bytes_mut()[bytes.clone()].copy_from_slice(held);
+                copy(&mut state.bytes_mut()[bytes.clone()], held);
             }
         }
         for (field, address) in &self.coded {
@@ -104,7 +104,9 @@ impl FieldMap {
             for (offset, bytes) in &block.runs {
                 let new = &wanted.bytes()[bytes.clone()];
                 // Where fields overlap, the one that was changed has to win.
-                if *new != held.bytes()[bytes.clone()] || (moved && !block.start.hops.is_empty()) {
+                if !is_same(new, &held.bytes()[bytes.clone()])
+                    || (moved && !block.start.hops.is_empty())
+                {
                     self.scratch[*offset..][..bytes.len()].copy_from_slice(new);
                     changed = true;
                 }
@@ -115,6 +117,25 @@ impl FieldMap {
         }
         held.clone_from(wanted);
         Ok(())
+    }
+}
+
+/// Most runs are a few bytes long, and a call of `memcpy` would cost more than the copying.
+#[inline(always)]
+fn copy(to: &mut [u8], from: &[u8]) {
+    match (to, from) {
+        ([a], &[x]) => *a = x,
+        ([a, b], &[x, y]) => (*a, *b) = (x, y),
+        (to, _) => to.copy_from_slice(from),
+    }
+}
+
+#[inline(always)]
+fn is_same(first: &[u8], second: &[u8]) -> bool {
+    match (first, second) {
+        ([a], [x]) => a == x,
+        ([a, b], [x, y]) => a == x && b == y,
+        _ => first == second,
     }
 }
 

@@ -1,9 +1,11 @@
 //! How a Rust port shows its fields. Names are looked up once; after that only their order counts.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use borland::{Dialect, Real};
 
-use crate::target::{Field, Layout, Pointer, State, Value, suggestion};
+use crate::target::{Field, Layout, Pointer, Scalar, State, Value, suggestion};
 
 /// A Rust type that can hold a field or an argument.
 pub trait FieldValue: Sized {
@@ -77,29 +79,66 @@ impl FieldValue for Value {
 pub struct Fields<'a> {
     layout: &'a Layout,
     mode: Mode<'a>,
+    /// Empty while the names are being looked up.
+    order: &'a [Bound],
     shown: usize,
     error: Option<anyhow::Error>,
 }
 
 enum Mode<'a> {
-    Bind { path: String, order: &'a mut Vec<usize> },
-    Load(&'a [usize], &'a State),
-    Store(&'a [usize], &'a mut State),
+    Bind { path: String, order: &'a mut Vec<Bound> },
+    Load(&'a State),
+    Store(&'a mut State),
+}
+
+/// A field that the port shows. It repeats a little of the layout, to spare the processor's cache.
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    index: u32,
+    offset: u32,
+    scalar: Scalar,
 }
 
 impl<'a> Fields<'a> {
     /// Shows one field. For a value that the port keeps in another form, show a temporary and
     /// convert it back afterwards.
-    #[inline]
+    #[inline(always)]
     pub fn field<T: FieldValue>(&mut self, name: &str, value: &mut T) {
-        let position = self.shown;
+        if self.move_integer(value).is_none() {
+            self.move_any(name, value);
+        }
         self.shown += 1;
+    }
+
+    /// The short way for nearly all fields. Inlined, it never builds a `Value`.
+    #[inline(always)]
+    fn move_integer<T: FieldValue>(&mut self, value: &mut T) -> Option<()> {
+        let Bound { offset, scalar, .. } = *self.order.get(self.shown)?;
+        match &mut self.mode {
+            Mode::Bind { .. } => None,
+            Mode::Load(state) => {
+                let number = scalar.read_integer(state.bytes().get(offset as usize..)?)?;
+                // An integer needs no dropping, but the call to find that out would be made.
+                *value = T::from_value(&ManuallyDrop::new(Value::Int(number)))?;
+                Some(())
+            }
+            Mode::Store(state) => {
+                let shown = value.to_value();
+                let Value::Int(number) = shown else { return None };
+                std::mem::forget(shown);
+                scalar.write_integer(number, state.bytes_mut().get_mut(offset as usize..)?)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn move_any<T: FieldValue>(&mut self, name: &str, value: &mut T) {
         let layout = self.layout;
-        let bound = |order: &[usize]| order.get(position).map(|&index| &layout.fields()[index]);
+        let field = self.order.get(self.shown).map(|bound| &layout.fields()[bound.index as usize]);
         let done = match &mut self.mode {
             Mode::Bind { path, order } => bind(layout, &joined(path, name), order),
-            Mode::Load(order, state) => bound(order).map_or(Ok(()), |it| load(it, state, value)),
-            Mode::Store(order, state) => bound(order).map_or(Ok(()), |field| {
+            Mode::Load(state) => field.map_or(Ok(()), |field| load(field, state, value)),
+            Mode::Store(state) => field.map_or(Ok(()), |field| {
                 let stored = state.set(field, &value.to_value());
                 stored.with_context(|| format!("the port's `{}`", field.name))
             }),
@@ -143,11 +182,11 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// The index in `layout` of each field that `show` shows.
-    pub(super) fn bind(layout: &Layout, show: impl FnOnce(&mut Fields)) -> Result<Vec<usize>> {
+    /// Each field that `show` shows.
+    pub(super) fn bind(layout: &Layout, show: impl FnOnce(&mut Fields)) -> Result<Vec<Bound>> {
         let mut order = Vec::new();
-        Fields::visit(layout, Mode::Bind { path: String::new(), order: &mut order }, show)?;
-        let mut sorted = order.clone();
+        Fields::visit(layout, &[], Mode::Bind { path: String::new(), order: &mut order }, show)?;
+        let mut sorted: Vec<_> = order.iter().map(|bound| bound.index as usize).collect();
         sorted.sort_unstable();
         match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(twice) => {
@@ -159,26 +198,31 @@ impl<'a> Fields<'a> {
 
     pub(super) fn load(
         layout: &'a Layout,
-        order: &'a [usize],
+        order: &'a [Bound],
         state: &'a State,
         show: impl FnOnce(&mut Fields),
     ) -> Result<()> {
-        Self::visit(layout, Mode::Load(order, state), show)
+        Self::visit(layout, order, Mode::Load(state), show)
     }
 
     pub(super) fn store(
         layout: &'a Layout,
-        order: &'a [usize],
+        order: &'a [Bound],
         state: &'a mut State,
         show: impl FnOnce(&mut Fields),
     ) -> Result<()> {
-        Self::visit(layout, Mode::Store(order, state), show)
+        Self::visit(layout, order, Mode::Store(state), show)
     }
 
-    fn visit(layout: &'a Layout, mode: Mode<'a>, show: impl FnOnce(&mut Fields)) -> Result<()> {
-        let mut fields = Self { layout, mode, shown: 0, error: None };
+    fn visit(
+        layout: &'a Layout,
+        order: &'a [Bound],
+        mode: Mode<'a>,
+        show: impl FnOnce(&mut Fields),
+    ) -> Result<()> {
+        let mut fields = Self { layout, mode, order, shown: 0, error: None };
         show(&mut fields);
-        if let Mode::Load(order, _) | Mode::Store(order, _) = fields.mode {
+        if let Mode::Load(_) | Mode::Store(_) = fields.mode {
             let (before, now) = (order.len(), fields.shown);
             ensure!(before == now, "the port showed {before} fields at first, and now {now}");
         }
@@ -191,15 +235,16 @@ fn joined(path: &str, name: &str) -> String {
     format!("{path}{dot}{name}")
 }
 
-fn bind(layout: &Layout, name: &str, order: &mut Vec<usize>) -> Result<()> {
-    order.push(layout.find(name).with_context(|| {
+fn bind(layout: &Layout, name: &str, order: &mut Vec<Bound>) -> Result<()> {
+    let index = layout.find(name).with_context(|| {
         let hint = suggestion(name, layout.names());
         format!("the port has a field `{name}`, which the target lacks{hint}")
-    })?);
+    })?;
+    let Field { scalar, bytes, .. } = &layout.fields()[index];
+    order.push(Bound { index: index as u32, offset: bytes.start as u32, scalar: *scalar });
     Ok(())
 }
 
-#[inline]
 fn load<T: FieldValue>(field: &Field, state: &State, held: &mut T) -> Result<()> {
     let value = state.get(field);
     *held = T::from_value(&value).with_context(|| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::fields::Bound;
 use super::{Fields, Logged, Port, PortCall, PortError};
 use crate::engine::{Before, Engine, Outcome, Request, Step};
 use crate::target::{Call, Event, Target, Type, Value};
@@ -13,8 +14,7 @@ pub struct InProcess<P> {
     target: Arc<Target>,
     fresh: P,
     port: P,
-    /// The index in the layout of each field that the port shows.
-    order: Vec<usize>,
+    order: Vec<Bound>,
     last: Step,
     events: Vec<(&'static str, Vec<Value>)>,
 }
