@@ -1,0 +1,39 @@
+//! `./dev bench [executor] [wine] [hunt] [diff]`: see docs/performance.md.
+
+mod cases;
+mod diff;
+mod executor;
+mod plain;
+mod race;
+mod table;
+
+use anyhow::{Result, ensure};
+
+use self::table::Table;
+
+type Group = fn(&mut Table) -> Result<()>;
+
+const GROUPS: [(&str, Group); 3] =
+    [("executor", executor::against_plain), ("wine", executor::against_wine), ("diff", diff::run)];
+
+fn main() -> Result<()> {
+    // Cargo adds `--bench`.
+    let args: Vec<_> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    if let [flag, first, second] = &args[..]
+        && flag == diff::CHILD_FLAG
+    {
+        return diff::run_as_child(first.as_ref(), second.as_ref());
+    }
+    let names = GROUPS.map(|(name, _)| name);
+    for arg in &args {
+        ensure!(names.contains(&arg.as_str()), "`{arg}` is none of {}", names.join(", "));
+    }
+    parity16::interrupt::install()?;
+    let mut table = Table::start();
+    for (name, run) in GROUPS {
+        if args.is_empty() || args.iter().any(|arg| arg == name) {
+            run(&mut table)?;
+        }
+    }
+    Ok(())
+}

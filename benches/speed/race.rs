@@ -1,0 +1,44 @@
+//! Timing jobs against each other.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+const LEAST_ROUNDS: usize = 3;
+const LEAST_TIME: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy)]
+pub enum Clock {
+    /// This process's time on the processors, which other programs disturb least.
+    Cpu,
+    Wall,
+}
+
+pub type Job<'a> = &'a mut dyn FnMut() -> Result<()>;
+
+/// Runs the jobs in turn, again and again, and gives each one's shortest time in seconds.
+pub fn race<const N: usize>(clock: Clock, mut jobs: [Job; N]) -> Result<[f64; N]> {
+    let start = Instant::now();
+    let now = || match clock {
+        Clock::Cpu => cpu_seconds(),
+        Clock::Wall => start.elapsed().as_secs_f64(),
+    };
+    let mut shortest = [f64::INFINITY; N];
+    for _ in (0..).take_while(|&round| round < LEAST_ROUNDS || start.elapsed() < LEAST_TIME) {
+        for (job, shortest) in jobs.iter_mut().zip(&mut shortest) {
+            parity16::interrupt::check()?;
+            let before = now();
+            job()?;
+            *shortest = shortest.min(now() - before);
+        }
+    }
+    Ok(shortest)
+}
+
+fn cpu_seconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    let status = unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+    assert_eq!(status, 0, "the system has no clock of a process's time");
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
