@@ -11,18 +11,8 @@ pub const fn mul(a: i32, b: i32) -> i32 {
 
 /// Pascal's `div` and `mod` on the runtime's 8086 path, where `i32::MIN / -1` wraps.
 /// The quotient rounds toward zero, and the remainder has the dividend's sign.
-#[cfg(not(feature = "log"))]
-pub const fn div_rem(dividend: i32, divisor: i32) -> Result<(i32, i32), RuntimeError> {
-    divide(dividend, divisor)
-}
-
-/// Pascal's `div` and `mod` on the runtime's 8086 path, where `i32::MIN / -1` wraps.
-/// The quotient rounds toward zero, and the remainder has the dividend's sign.
-///
-/// It is `const` only without the feature `log`, because a `const fn` cannot log.
-#[cfg(feature = "log")]
 #[inline]
-#[track_caller]
+#[cfg_attr(feature = "log", track_caller)]
 pub fn div_rem(dividend: i32, divisor: i32) -> Result<(i32, i32), RuntimeError> {
     logged!("longdiv", (dividend, divisor), divide(dividend, divisor))
 }
