@@ -19,7 +19,7 @@ pub struct Logged {
 impl Logged {
     pub(super) fn of_entry(entry: borland::log::Entry) -> Result<Self> {
         let borland::log::Entry { name, operands, results, place } = entry;
-        let places = vec![format!("{}:{}", place.file(), place.line())];
+        let places = vec![format!("{}:{}", shortened(place.file()), place.line())];
         Ok(Self { operation: operation_named(name)?, operands, results, places })
     }
 
@@ -60,4 +60,12 @@ fn parse_numbers(text: &str, slots: &[Slot]) -> Result<Vec<Number>> {
     };
     let read = |(word, slot)| parse(word, slot).with_context(|| format!("`{word}`"));
     words.into_iter().zip(slots).map(read).collect()
+}
+
+/// Cargo gives absolute paths only for code outside the workspace, such as generated files.
+fn shortened(file: &str) -> String {
+    match file.rmatch_indices('/').nth(2).filter(|_| file.starts_with('/')) {
+        Some((start, _)) => format!("...{}", &file[start..]),
+        None => file.to_owned(),
+    }
 }

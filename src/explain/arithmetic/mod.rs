@@ -15,6 +15,7 @@ use serde::Serialize;
 pub use kinds::{Hint, Kind};
 pub(super) use observer::RuntimeCalls;
 
+use self::align::Parting;
 use crate::engine::Step;
 use crate::engine::port::Logged;
 use crate::target::{Layout, State};
@@ -67,17 +68,20 @@ impl Arithmetic {
             (None, _) => (Finding::NoRuntime, Vec::new()),
             (_, None) => (Finding::NoPortLog, Vec::new()),
             (Some(original), Some(port)) => {
-                match align::align(original, port, &changed, seed(before)) {
+                // An operation that nothing descends from explains no number that is the same.
+                let same_numbers = changed.is_empty() && expected.outcome == got.outcome;
+                let parting = align::align(original, port, &changed, seed(before));
+                match parting.filter(|it| it.is_traced || !same_numbers) {
                     None => {
                         (Finding::Agrees { original: original.len(), port: port.len() }, Vec::new())
                     }
                     Some(parting) => {
                         let original = parting.original.map(|index| Side::new(original, index));
                         let port = parting.port.map(|index| Side::new(port, index));
-                        (
-                            Finding::Parts { original, port, is_traced: parting.is_traced },
-                            parting.hints,
-                        )
+                        let Parting { is_traced, mut hints, .. } = parting;
+                        // Each side does much that the other has no need of.
+                        hints.retain(|hint| is_traced || hint.kind != Kind::LeftOut);
+                        (Finding::Parts { original, port, is_traced }, hints)
                     }
                 }
             }
