@@ -2,7 +2,7 @@
 
 use assert_cmd::cargo::cargo_bin_cmd;
 
-fn explained(mistake: &str, arguments: &str) {
+fn explained(mistake: &str, arguments: &str) -> String {
     let mut command = cargo_bin_cmd!("mistakes");
     command.current_dir("../..").env("NO_COLOR", "1").args([mistake, "inspect"]);
     let done = command.args(arguments.split(' ')).assert().code(1);
@@ -12,11 +12,13 @@ fn explained(mistake: &str, arguments: &str) {
     settings.set_omit_expression(true);
     let text = String::from_utf8_lossy(&done.get_output().stdout);
     settings.bind(|| insta::assert_snapshot!(mistake, text));
+    text.into_owned()
 }
 
 #[test]
-fn swapped_components() {
-    explained("B1", "traces/measured.csv");
+fn swapped_components_as_the_readme_shows_them() {
+    let text = explained("B1", "traces/measured.csv");
+    assert!(include_str!("../../../README.md").contains(&text), "the README shows other output");
 }
 
 #[test]
