@@ -13,7 +13,9 @@ use crate::target::{
 };
 
 /// In the header that Windows keeps at the start of a stack's segment.
-const STACK_BOTTOM: u16 = 0x0e;
+/// Both words start as the stack's bottom, and a runtime lowers one of them as the stack grows:
+/// estwhi16.exe the second.
+const STACK_MARKS: [u16; 2] = [0x0c, 0x0e];
 const POINTER_ADVICE: &str = "to record what a pointer points to, write `const NAME: TYPE` or \
     `var NAME: TYPE`; for an argument that does not matter, write `_NAME: TYPE = VALUE`";
 
@@ -124,9 +126,8 @@ impl<H: Host> Watcher<H> {
         for (parameter, value) in entry.signature.open_parameters().zip(args) {
             let Value::Pointer(Pointer(Some(address))) = value else { continue };
             let at = self.guest.resolve(address)?;
-            if at.selector == ss
-                && (sp..self.word_at(FarPtr::new(ss, STACK_BOTTOM))?).contains(&at.offset)
-            {
+            let [first, second] = STACK_MARKS.map(|mark| self.word_at(FarPtr::new(ss, mark)));
+            if at.selector == ss && (sp..first?.max(second?)).contains(&at.offset) {
                 let (entry, name) = (&entry.name, &parameter.name);
                 let what = format!(
                     "`{name}` of `{entry}` points into the stack, which a replay does not have"
