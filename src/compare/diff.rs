@@ -1,11 +1,12 @@
 //! One trace against another, without a target, in constant memory.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::meaning::{self, Likeness};
-use super::pair::{Pair, pair_columns};
+use super::pair::{BATCH, Pair, batch_spans, pair_columns};
 use super::{Check, Difference, Divergence, TraceVerdict};
 use crate::interrupt;
 use crate::trace::{Role, Rows};
@@ -24,6 +25,7 @@ pub fn diff_files(first: &Path, second: &Path) -> TraceVerdict {
 struct Diff {
     sides: [Rows; 2],
     pairs: Vec<Pair>,
+    batch_spans: Vec<[RangeInclusive<usize>; 2]>,
     /// The fields with a column on one side only.
     unpaired: Vec<String>,
     digests_compare: bool,
@@ -55,6 +57,7 @@ impl Diff {
         Ok(Self {
             check: Check::new(b.name()),
             sides,
+            batch_spans: batch_spans(&pairs),
             pairs,
             unpaired,
             digests_compare,
@@ -159,12 +162,20 @@ impl Diff {
     fn compare_fields(&mut self, is_first: bool) -> Result<u64> {
         let [a, b] = &self.sides;
         let (mut values, mut unlike) = (0, Vec::new());
-        for (index, pair) in self.pairs.iter_mut().enumerate() {
-            if is_first {
+        if is_first {
+            for pair in &mut self.pairs {
                 pair.held[0].clear();
                 pair.alike = true;
             }
-            pair.take([a.cell(pair.columns[0]), b.cell(pair.columns[1])]);
+        }
+        for (batch, [ours, theirs]) in self.pairs.chunks_mut(BATCH).zip(&self.batch_spans) {
+            if !(a.is_blank(ours) && b.is_blank(theirs)) {
+                for pair in batch {
+                    pair.take([a.cell(pair.columns[0]), b.cell(pair.columns[1])]);
+                }
+            }
+        }
+        for (index, pair) in self.pairs.iter().enumerate() {
             values += u64::from(!pair.held[0].is_empty());
             if !pair.alike {
                 unlike.push(index);

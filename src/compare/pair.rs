@@ -1,5 +1,7 @@
 //! The columns that two traces share.
 
+use std::ops::RangeInclusive;
+
 use indexmap::IndexMap;
 
 use crate::trace::Rows;
@@ -32,6 +34,18 @@ impl Pair {
         }
         self.alike = self.held[0] == self.held[1];
     }
+}
+
+/// Most cells are empty, so pairs are passed over this many at a time.
+pub(super) const BATCH: usize = 8;
+
+/// The columns that each batch spans on each side.
+pub(super) fn batch_spans(pairs: &[Pair]) -> Vec<[RangeInclusive<usize>; 2]> {
+    let span = |batch: &[Pair], side: usize| {
+        let columns = batch.iter().map(|pair| pair.columns[side]);
+        columns.clone().fold(usize::MAX, usize::min)..=columns.fold(0, usize::max)
+    };
+    pairs.chunks(BATCH).map(|batch| [span(batch, 0), span(batch, 1)]).collect()
 }
 
 /// Also gives the names of the fields with a column on one side only.

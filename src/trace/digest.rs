@@ -18,18 +18,30 @@ const FEW_REALS: usize = 16;
 const CONVINCING_BYTES: usize = 4;
 /// Hashed values cannot be solved for. Those up to this size are searched for one changed bit.
 const MAX_SEARCHED_BYTES: usize = 256;
+/// A digest's digits are random, so code that branches on them is slow.
+static HEX_DIGITS: [Option<u8>; 256] = {
+    let (mut values, mut value) = ([None; 256], 0);
+    while value < 16 {
+        let digit = b"0123456789abcdef"[value as usize];
+        values[digit as usize] = Some(value);
+        values[digit.to_ascii_uppercase() as usize] = Some(value);
+        value += 1;
+    }
+    values
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Digest(pub u64);
 
 impl Digest {
     pub fn parse(cell: &[u8]) -> Result<Self> {
-        let mut bytes = [0; WORD_BYTES];
         let digits = cell.strip_prefix(b"0x").or_else(|| cell.strip_prefix(b"0X"));
-        digits.and_then(|digits| hex::decode_to_slice(digits, &mut bytes).ok()).with_context(
-            || format!("`{}` is not 0x and 16 hex digits", String::from_utf8_lossy(cell)),
-        )?;
-        Ok(Self(u64::from_be_bytes(bytes)))
+        let digits = digits.filter(|digits| digits.len() == 2 * WORD_BYTES);
+        let add =
+            |word: u64, &digit: &u8| Some(word << 4 | u64::from(HEX_DIGITS[usize::from(digit)]?));
+        digits.and_then(|digits| digits.iter().try_fold(0, add)).map(Self).with_context(|| {
+            format!("`{}` is not 0x and 16 hex digits", String::from_utf8_lossy(cell))
+        })
     }
 
     /// Unrelated digests share few digits, so one that shares all but two was damaged in the file.
@@ -66,6 +78,7 @@ impl<'a> Digester<'a> {
         Digest(terms.fold(0, u64::wrapping_add))
     }
 
+    #[inline(always)]
     pub(super) fn term(&self, index: usize, bytes: &[u8]) -> u64 {
         mix(self.keys[index] ^ word(bytes))
     }
@@ -110,7 +123,16 @@ fn key(field: &Field) -> u64 {
 }
 
 /// Zeros at the end are left out, so the room that a state keeps for a value does not count.
+#[inline(always)]
 fn word(bytes: &[u8]) -> u64 {
+    match *bytes {
+        [byte] => byte as u64,
+        [low, high] => (high as u64) << 8 | low as u64,
+        _ => longer_word(bytes),
+    }
+}
+
+fn longer_word(bytes: &[u8]) -> u64 {
     if bytes.len() <= WORD_BYTES {
         return bytes.iter().rev().fold(0, |word, &byte| (word << 8) | u64::from(byte));
     }
@@ -121,6 +143,7 @@ fn hash(bytes: &[u8]) -> u64 {
     bytes.chunks(WORD_BYTES).fold(mix(bytes.len() as u64), |hash, chunk| mix(hash ^ word(chunk)))
 }
 
+#[inline(always)]
 fn mix(word: u64) -> u64 {
     let word = (word ^ (word >> 30)).wrapping_mul(MULTIPLIERS[0]);
     let word = (word ^ (word >> 27)).wrapping_mul(MULTIPLIERS[1]);

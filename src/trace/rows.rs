@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -146,6 +147,12 @@ impl Rows {
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
         self.sheet.cell(column)
+    }
+
+    /// Whether these cells have not even a space.
+    #[inline]
+    pub fn is_blank(&self, columns: &RangeInclusive<usize>) -> bool {
+        self.sheet.is_blank(columns)
     }
 
     pub fn name(&self) -> &str {

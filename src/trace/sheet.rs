@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -103,6 +104,13 @@ impl Sheet {
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
         self.record[column].trim_ascii()
+    }
+
+    /// Whether these cells have not even a space.
+    #[inline]
+    pub fn is_blank(&self, columns: &RangeInclusive<usize>) -> bool {
+        let ends = self.record.range(*columns.start()).zip(self.record.range(*columns.end()));
+        ends.is_some_and(|(first, last)| first.start == last.end)
     }
 
     pub fn text(&self, column: usize) -> Result<&str> {

@@ -54,6 +54,21 @@ fn the_local_heap_above_the_stack_is_not_taken_for_stack() {
 }
 
 #[test]
+fn a_write_that_leaves_the_stack_is_named_once_the_stack_is_passed_over() {
+    // mov bp,sp; pusha; popa; shr word [0x20],1; jnz over; mov word [bp+3],0; over: retf
+    let Lab { target, engine, start, last } = Lab::new(
+        code("89e5 60 61 d12e2000 7505 c746030000 cb"),
+        &format!("{ENTRY}\nfields.n = 'u16@dgroup:20'"),
+    );
+    let engine = BlindSpotCheck::new(&target, engine).unwrap();
+    let mut lab = Lab { target, engine, start, last };
+    for (n, count) in [("n=2", 0), ("n=2", 0), ("n=1", 1)] {
+        assert_eq!(lab.case(&[n], "f"), "");
+        assert_eq!(lab.engine.take_warnings().len(), count);
+    }
+}
+
+#[test]
 fn a_float_result_is_rounded_once_and_taken_off_the_x87() {
     // fld1; fild word [0x20]; fdivp; retf
     for (kind, third) in [("f64", "0.3333333333333333"), ("f32", "0.33333334")] {

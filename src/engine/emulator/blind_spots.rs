@@ -56,6 +56,10 @@ impl Watcher {
 impl Observer for Watcher {
     const WRITES: bool = true;
 
+    fn unwatched(&self) -> Range<Physical> {
+        self.stack.clone()
+    }
+
     fn write(&mut self, view: &View, bytes: Range<Physical>) {
         let key = (bytes.start, bytes.end);
         if self.first_uncovered(bytes.clone()).is_none() || self.strays.contains_key(&key) {

@@ -175,6 +175,7 @@ impl Cpu {
 
     /// Runs until a hook stops it. `registers` then point at the instruction concerned.
     pub fn run(&mut self, registers: &mut Registers) -> Result<Halt> {
+        self.update_write_hooks()?;
         self.flush_stale()?;
         self.load(registers)?;
         let shared = self.shared_mut();

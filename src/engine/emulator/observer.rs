@@ -1,6 +1,7 @@
 //! Watching the emulated processor. With no observer attached, none of these hooks exists.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -43,7 +44,13 @@ pub trait Observer: 'static {
     fn trapped(&mut self, _at: FarPtr) {}
 
     /// [`View::writer`] is about to write these bytes, or has if it is a call of the system.
-    fn write(&mut self, _view: &View, _bytes: std::ops::Range<Physical>) {}
+    fn write(&mut self, _view: &View, _bytes: Range<Physical>) {}
+
+    /// Bytes whose writes it can do without, which saves time. It is asked whenever the program
+    /// starts or goes on, and may still be shown some of them.
+    fn unwatched(&self) -> Range<Physical> {
+        0..0
+    }
 }
 
 /// A byte's place in the emulated memory, whichever selector leads there.
@@ -57,6 +64,7 @@ pub struct View<'a, 'core> {
 }
 
 impl<'a, 'core> View<'a, 'core> {
+    #[inline(always)]
     fn of(core: &'a Unicorn<'core, Shared>) -> Self {
         Self { core, caller: None }
     }
@@ -75,12 +83,47 @@ impl<'a, 'core> View<'a, 'core> {
     }
 }
 
-type WriteListener = Box<dyn Fn(&View, std::ops::Range<Physical>)>;
+type WriteListener = Rc<dyn Fn(&View, Range<Physical>)>;
+
+/// Unicorn picks a hook by a write's first byte. No single write is longer than this.
+const WIDEST_WRITE: usize = 16;
+
+struct WriteWatch {
+    on_write: WriteListener,
+    unwatched: Box<dyn Fn() -> Range<Physical>>,
+    /// What the hooks leave out, once there are any.
+    spared: Option<Range<Physical>>,
+    hooks: Vec<UcHookId>,
+}
+
+impl WriteWatch {
+    /// With any write hook, translated code looks the hooks up at each store, so it stays valid.
+    fn update(&mut self, core: &mut Unicorn<'static, Shared>) -> Result<()> {
+        let spared = (self.unwatched)();
+        if self.spared.replace(spared.clone()).as_ref() == Some(&spared) {
+            return Ok(());
+        }
+        self.hooks.drain(..).try_for_each(|hook| unicorn(core.remove_hook(hook)))?;
+        let end = spared.end.saturating_sub(WIDEST_WRITE).max(spared.start);
+        for part in [0..spared.start, end..usize::MAX].into_iter().filter(|it| !it.is_empty()) {
+            let (first, last) = (part.start as u64, part.end as u64 - 1);
+            let on_write = Rc::clone(&self.on_write);
+            // With a virtual TLB, Unicorn gives this hook the translated address.
+            let hook =
+                core.add_mem_hook(HookType::MEM_WRITE, first, last, move |core, _, at, size, _| {
+                    on_write(&View::of(core), at as usize..at as usize + size);
+                    true
+                });
+            self.hooks.push(unicorn(hook)?);
+        }
+        Ok(())
+    }
+}
 
 /// The hooks of one observer.
 pub(super) struct Attachment {
     hooks: Vec<UcHookId>,
-    on_write: Option<WriteListener>,
+    writes: Option<WriteWatch>,
     on_trap: Box<dyn Fn(FarPtr)>,
 }
 
@@ -88,7 +131,7 @@ impl Cpu {
     pub fn attach<O: Observer>(&mut self, observer: &Rc<RefCell<O>>) -> Result<()> {
         let stopped = Rc::clone(observer);
         let on_trap = Box::new(move |at| stopped.borrow_mut().trapped(at));
-        let mut attachment = Attachment { hooks: Vec::new(), on_write: None, on_trap };
+        let mut attachment = Attachment { hooks: Vec::new(), writes: None, on_trap };
         if O::INSTRUCTIONS {
             let observer = Rc::clone(observer);
             let hook = self.core.add_code_hook(1, 0, move |core, linear, length| {
@@ -108,16 +151,13 @@ impl Cpu {
             attachment.hooks.push(unicorn(hook)?);
         }
         if O::WRITES {
-            let (hooked, told) = (Rc::clone(observer), Rc::clone(observer));
-            // With a virtual TLB, Unicorn gives this hook the translated address.
-            let hook =
-                self.core.add_mem_hook(HookType::MEM_WRITE, 1, 0, move |core, _, at, size, _| {
-                    hooked.borrow_mut().write(&View::of(core), at as usize..at as usize + size);
-                    true
-                });
-            attachment.hooks.push(unicorn(hook)?);
-            attachment.on_write =
-                Some(Box::new(move |view, bytes| told.borrow_mut().write(view, bytes)));
+            let (told, asked) = (Rc::clone(observer), Rc::clone(observer));
+            attachment.writes = Some(WriteWatch {
+                on_write: Rc::new(move |view, bytes| told.borrow_mut().write(view, bytes)),
+                unwatched: Box::new(move || asked.borrow().unwatched()),
+                spared: None,
+                hooks: Vec::new(),
+            });
         }
         self.attachments.push(attachment);
         self.forget_translations();
@@ -125,11 +165,17 @@ impl Cpu {
     }
 
     pub fn detach_all(&mut self) -> Result<()> {
-        for hook in std::mem::take(&mut self.attachments).into_iter().flat_map(|it| it.hooks) {
-            unicorn(self.core.remove_hook(hook))?;
+        for Attachment { hooks, writes, .. } in std::mem::take(&mut self.attachments) {
+            let mut hooks = hooks.into_iter().chain(writes.into_iter().flat_map(|it| it.hooks));
+            hooks.try_for_each(|hook| unicorn(self.core.remove_hook(hook)))?;
         }
         self.forget_translations();
         Ok(())
+    }
+
+    pub fn update_write_hooks(&mut self) -> Result<()> {
+        let mut watches = self.attachments.iter_mut().filter_map(|it| it.writes.as_mut());
+        watches.try_for_each(|watch| watch.update(&mut self.core))
     }
 
     pub fn report_trap(&self, at: FarPtr) {
@@ -142,14 +188,14 @@ impl Cpu {
         caller: FarPtr,
         serve: impl FnOnce(&mut Memory) -> Result<()>,
     ) -> Result<()> {
-        let is_watched = self.attachments.iter().any(|it| it.on_write.is_some());
+        let is_watched = self.attachments.iter().any(|it| it.writes.is_some());
         let memory = &mut self.shared_mut().memory;
         memory.journal = is_watched.then(Vec::new);
         let served = serve(memory);
         let written = memory.journal.take().unwrap_or_default();
         let view = View { core: &self.core, caller: Some(caller) };
-        for on_write in self.attachments.iter().filter_map(|it| it.on_write.as_ref()) {
-            written.iter().for_each(|bytes| on_write(&view, bytes.clone()));
+        for watch in self.attachments.iter().filter_map(|it| it.writes.as_ref()) {
+            written.iter().for_each(|bytes| (watch.on_write)(&view, bytes.clone()));
         }
         served
     }

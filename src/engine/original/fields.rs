@@ -17,6 +17,7 @@ pub(super) struct FieldMap {
     blocks: Vec<Block>,
     /// The fields whose state is not simply their bytes: pointers and strings.
     coded: Vec<(Field, Address)>,
+    /// Room for the longest block.
     scratch: Vec<u8>,
 }
 
@@ -52,7 +53,8 @@ impl FieldMap {
             blocks.extend(close.map(Block::new));
         }
         blocks.sort_by_key(|block| block.start.hops.len());
-        Self { blocks, coded, scratch: Vec::new() }
+        let scratch = vec![0; blocks.iter().map(|block| block.length).max().unwrap_or(0)];
+        Self { blocks, coded, scratch }
     }
 
     /// The selectors of the segments that hold fields.
@@ -112,7 +114,7 @@ impl FieldMap {
                 }
             }
             if changed {
-                guest.host.write(at, &self.scratch)?;
+                guest.host.write(at, &self.scratch[..block.length])?;
             }
         }
         held.clone_from(wanted);
@@ -160,8 +162,8 @@ impl Block {
         Self { first_field: first_field.name.clone(), start: start.clone(), length, runs }
     }
 
-    fn fetch<H: Host>(&self, guest: &mut Guest<H>, bytes: &mut Vec<u8>) -> Result<FarPtr> {
-        bytes.resize(self.length, 0);
+    fn fetch<H: Host>(&self, guest: &mut Guest<H>, scratch: &mut [u8]) -> Result<FarPtr> {
+        let bytes = &mut scratch[..self.length];
         let at = guest.resolve(&self.start).and_then(|at| guest.host.read(at, bytes).map(|()| at));
         at.with_context(|| format!("the fields from `{}` on", self.first_field))
     }
