@@ -16,6 +16,8 @@ pub mod engine;
 #[doc(hidden)]
 pub mod explain;
 #[doc(hidden)]
+pub mod hunt;
+#[doc(hidden)]
 pub mod info;
 #[doc(hidden)]
 pub mod interrupt;

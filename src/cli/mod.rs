@@ -5,6 +5,7 @@ mod call;
 mod diff;
 mod disasm;
 mod engines;
+mod hunt;
 mod info;
 mod init;
 mod inspect;
@@ -37,6 +38,7 @@ enum Command {
     Diff(diff::Args),
     Inspect(inspect::Args),
     Audit(audit::Args),
+    Hunt(hunt::Args),
     Info(info::Args),
     Disasm(disasm::Args),
     Call(call::Args),
@@ -53,6 +55,7 @@ impl Command {
             Self::Diff(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Audit(args) => args.run(),
+            Self::Hunt(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
             Self::Call(args) => args.run(),

@@ -5,6 +5,7 @@ pub mod call;
 pub mod explanation;
 mod history;
 pub mod html;
+pub mod hunt;
 mod json;
 mod junit;
 mod text;

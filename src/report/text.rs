@@ -132,7 +132,7 @@ impl Display for Findings<'_> {
     }
 }
 
-fn write_difference(f: &mut Formatter, difference: &Difference) -> fmt::Result {
+pub(super) fn write_difference(f: &mut Formatter, difference: &Difference) -> fmt::Result {
     let (expected, got) = (shown(&difference.expected), shown(&difference.got));
     let field = escaped(&difference.field);
     writeln!(f, "    {BOLD}{field}{BOLD:#}: expected {expected}, got {got}")?;

@@ -13,6 +13,7 @@ mod load_code;
 mod load_import;
 mod place;
 mod program;
+mod ranges;
 mod scalar;
 mod scene;
 mod schema;
@@ -32,6 +33,7 @@ pub use layout::{Field, Layout, State};
 pub use left_out::LeftOut;
 pub use place::{Place, parse_field};
 pub use program::Program;
+pub use ranges::{Bounds, Ranges, path_pattern};
 pub use scalar::Scalar;
 pub use scene::{Backdrop, Scene, ScenePoint};
 pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
@@ -60,6 +62,7 @@ pub struct Target {
     pub layout: Layout,
     /// Memory that is written but holds no state, with its size.
     pub scratch: Vec<(Address, usize)>,
+    pub ranges: Ranges,
     pub entries: Vec<Entry>,
     pub intercepts: Vec<Intercept>,
     /// Run after a cold load, to reach the start state.
@@ -89,6 +92,7 @@ impl Target {
             structs: Structs::default(),
             layout: Layout::default(),
             scratch: Vec::new(),
+            ranges: Ranges::default(),
             entries: Vec::new(),
             intercepts: Vec::new(),
             start_calls: Vec::new(),

@@ -35,6 +35,8 @@ pub(super) struct File {
     #[serde(default)]
     pub scratch: Table<Text>,
     #[serde(default)]
+    pub ranges: Table<Spanned<toml::Value>>,
+    #[serde(default)]
     pub entries: Table<Entry>,
     #[serde(default)]
     pub imports: Table<Intercept>,

@@ -1,5 +1,6 @@
 //! A [`Port`] as an [`Engine`].
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -9,6 +10,20 @@ use super::fields::Bound;
 use super::{Fields, Logged, Port, PortCall, PortError};
 use crate::engine::{Before, Engine, Outcome, Request, Step};
 use crate::target::{Call, Event, Target, Type, Value};
+
+thread_local! {
+    static IS_IN_PORT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps a port's panics off stderr from now on. They are still errors of their steps.
+pub fn hush_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !IS_IN_PORT.get() {
+            usual(panic);
+        }
+    }));
+}
 
 pub struct InProcess<P> {
     target: Arc<Target>,
@@ -95,7 +110,10 @@ impl<P: Port> Engine for InProcess<P> {
             self.prepare(request.before)?;
             self.call(request.call)
         });
-        catch_unwind(run).map_err(|panic| {
+        IS_IN_PORT.set(true);
+        let ended = catch_unwind(run);
+        IS_IN_PORT.set(false);
+        ended.map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             anyhow!("the port panicked: {}", text.or(panic.downcast_ref().copied()).unwrap_or("?"))
         })??;

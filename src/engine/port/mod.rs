@@ -8,7 +8,7 @@ mod process;
 use std::fmt;
 
 pub use fields::{FieldValue, Fields};
-pub use in_process::InProcess;
+pub use in_process::{InProcess, hush_panics};
 pub use log::{Logged, Number};
 pub use process::ProcessPort;
 

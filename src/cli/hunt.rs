@@ -1,0 +1,134 @@
+//! `parity16 hunt`
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::engines::{self, seconds};
+use super::output::print;
+use crate::engine::port::hush_panics;
+use crate::hunt::{Limit, Options, Progress, Shard, hunt};
+use crate::report::{self, counted};
+use crate::target::Target;
+use crate::trace::find_traces;
+
+const DEFAULT_TRACES: &str = "traces";
+const MAX_THREADS: usize = 256;
+const BAR_STEPS: u64 = 1000;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// Search for cases in which the port differs from the original's machine code
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  parity16 hunt --seconds 300
+  parity16 hunt --no-traces --start 'new_game 2' --entry timer --first
+  parity16 hunt --cases 4000000 --shard 2/4 --out findings
+
+Exit status: 0 nothing found, 1 findings, 2 could not judge.")]
+pub(super) struct Args {
+    /// Traces, or folders of them, whose states to start from [default: traces, if it exists]
+    #[arg(value_name = "TRACE|DIR")]
+    traces: Vec<PathBuf>,
+    /// Start from no trace
+    #[arg(long, conflicts_with = "traces")]
+    no_traces: bool,
+    /// A call that leads from the target's start state to the hunt's; may be repeated
+    #[arg(long, value_name = "CALL")]
+    start: Vec<String>,
+    /// An entry to call; may be repeated [default: all]
+    #[arg(long, value_name = "ENTRY", value_delimiter = ',')]
+    entry: Vec<String>,
+    /// Stop after this many cases, counted over all shards
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    cases: Option<NonZeroU64>,
+    /// Stop after this time
+    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
+    seconds: Duration,
+    /// The same seed and --cases give the same findings
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run part I of N, counted from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// How many threads to use, each with a port of its own [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The folder for the findings
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+    /// Stop at the first finding
+    #[arg(long)]
+    first: bool,
+    /// Also save a few passing cases that take all the edges that passing cases took
+    #[arg(long)]
+    save_passing: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    options: engines::Options,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let target = self.options.open_target()?;
+        let options = self.hunt_options(&target)?;
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}")?;
+        let bar = ProgressBar::new(BAR_STEPS).with_style(style);
+        let mut show = |Progress { cases, planned_cases, elapsed, findings }| {
+            let share = planned_cases
+                .map_or(elapsed.div_duration_f64(self.seconds), |all| cases as f64 / all as f64);
+            let (cases, findings) = (counted(cases, "case"), counted(findings as u64, "finding"));
+            bar.set_message(format!("{} s, {cases}, {findings}", elapsed.as_secs()));
+            bar.set_position((share * BAR_STEPS as f64) as u64);
+        };
+        hush_panics();
+        let summary = hunt(&target, &options, &|| self.options.port(&target), &mut show);
+        bar.finish_and_clear();
+        let summary = summary?;
+        print(&match self.format {
+            Format::Text => report::hunt::Text(&summary).to_string(),
+            Format::Json => report::hunt::json(&summary)?,
+        })?;
+        Ok(summary.status().exit_code().into())
+    }
+
+    fn hunt_options(&self, target: &Target) -> Result<Options> {
+        let default = Path::new(DEFAULT_TRACES);
+        let traces = match self.traces.as_slice() {
+            [] if self.no_traces || !default.exists() => Vec::new(),
+            [] => find_traces(default)?,
+            paths => paths.iter().map(|it| find_traces(it)).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        let named = self.entry.iter().map(|name| target.entry_named(name).context("--entry"));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let start_calls = self.start.iter().map(|text| target.parse_call(text).context("--start"));
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let is_modest = self.threads.is_none_or(|it| it.get() <= MAX_THREADS);
+        ensure!(is_modest, "--threads: the limit is {MAX_THREADS}");
+        ensure!(self.out.is_dir() || !self.out.exists(), "{}: not a folder", self.out.display());
+        Ok(Options {
+            traces,
+            start_calls: start_calls.collect::<Result<_>>()?,
+            entries: (0..target.entries.len())
+                .filter(|it| named.is_empty() || named.contains(it))
+                .collect(),
+            limit: self.cases.map_or(Limit::Time(self.seconds), |it| Limit::Cases(it.get())),
+            seed: self.seed,
+            shard: self.shard,
+            threads: self.threads.unwrap_or(cores),
+            out: self.out.clone(),
+            first: self.first,
+            save_passing: self.save_passing,
+        })
+    }
+}

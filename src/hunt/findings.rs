@@ -1,0 +1,90 @@
+//! Grouping by cause. Only a group's first case is shrunk, so a frequent cause costs little.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::cause::{Cause, Evidence, FindingKind, Miss};
+use super::save::save;
+use super::shrink::shrink;
+use super::worker::Worker;
+
+const MAX_GROUPS: usize = 32;
+/// One mistake spreads to many sets of fields. From this many groups on, a case joins any group
+/// whose cause is part of its own, which leaves room for unrelated causes.
+const EXACT_GROUPS: usize = 6;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub entry: String,
+    /// Field paths without indexes, `result` and `calls`.
+    pub cause: Vec<String>,
+    pub file: PathBuf,
+    /// The cases in its group.
+    pub count: u64,
+    /// Until it was found.
+    pub seconds: f64,
+    pub cases: u64,
+    pub steps: usize,
+    pub calls: Vec<String>,
+    /// The fields that do not have their start value at step 0.
+    pub injected_fields: usize,
+    pub injected: indexmap::IndexMap<String, String>,
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    causes: Vec<Cause>,
+    pub groups: Vec<Finding>,
+    /// Cases for which no group was left.
+    pub ungrouped: u64,
+}
+
+impl Findings {
+    /// The first case of a group is saved at once, so that it outlives a hunt that is killed.
+    pub fn add(&mut self, worker: &mut Worker, miss: Miss, cases: u64, seconds: f64) -> Result<()> {
+        let is_crowded = self.causes.len() >= EXACT_GROUPS;
+        let exact = self.causes.iter().position(|it| *it == miss.cause);
+        let wider = || self.causes.iter().position(|it| is_crowded && miss.cause.includes(it));
+        let room = if worker.ground.options.first { 1 } else { MAX_GROUPS };
+        match exact.or_else(wider) {
+            Some(index) => self.groups[index].count += 1,
+            None if self.groups.len() >= room => self.ungrouped += 1,
+            None => {
+                self.causes.push(miss.cause.clone());
+                let miss = shrink(worker, miss);
+                self.groups.push(saved(worker, miss, cases, seconds)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn saved(worker: &mut Worker, miss: Miss, cases: u64, seconds: f64) -> Result<Finding> {
+    let (Miss { cause, case, evidence }, ground) = (miss, worker.ground);
+    let (target, names) = (ground.target, cause.names(&ground.space));
+    let entry = target.entries[cause.entry].name.clone();
+    let failed = (cause.kind == FindingKind::PortFailure).then(|| "port_failure".to_owned());
+    let words: Vec<_> = [entry.clone()].into_iter().chain(failed).chain(names.clone()).collect();
+    let mut injected = Vec::new();
+    ground.space.differing(&case.state, &ground.start, &mut injected);
+    let fields = injected.iter().map(|&index| &target.layout.fields()[index]);
+    Ok(Finding {
+        kind: cause.kind,
+        entry,
+        cause: names,
+        file: save(worker, &words, &[&case])?,
+        count: 1,
+        seconds,
+        cases,
+        steps: case.calls().len(),
+        calls: case.calls().iter().map(|call| target.call_text(call)).collect(),
+        injected_fields: injected.len(),
+        injected: fields.map(|it| (it.name.clone(), case.state.get(it).to_string())).collect(),
+        evidence,
+    })
+}

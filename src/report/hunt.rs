@@ -1,0 +1,126 @@
+//! Views of a hunt.
+
+use std::fmt::{self, Display, Formatter};
+
+use anyhow::Result;
+use serde_json::{json, to_value};
+
+use super::text::{word, write_difference};
+use super::{counted, escaped, escaped_message};
+use crate::compare::Status;
+use crate::hunt::{Evidence, Finding, Summary};
+
+const VERSION: u32 = 1;
+const SHOWN_VALUES: usize = 12;
+const SHOWN_DIFFERENCES: usize = 4;
+const SHOWN_FAULTS: usize = 5;
+
+pub fn json(summary: &Summary) -> Result<String> {
+    // Finding nothing is not "equal".
+    let status = match summary.status() {
+        Status::Equal => json!("none_found"),
+        status => to_value(status)?,
+    };
+    let mut report =
+        json!({ "version": VERSION, "status": status, "compared": summary.compared() });
+    for (key, value) in to_value(summary)?.as_object().into_iter().flatten() {
+        report[key] = value.clone();
+    }
+    Ok(format!("{report:#}\n"))
+}
+
+pub struct Text<'a>(pub &'a Summary);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(summary) = self;
+        summary.findings.iter().try_for_each(|finding| write_finding(f, finding))?;
+        for fault in summary.faults.iter().take(SHOWN_FAULTS) {
+            let (cases, entry) = (counted(fault.count, "case"), &fault.entry);
+            writeln!(f, "not compared: the original could not run `{entry}` in {cases}")?;
+            writeln!(f, "    {}\n", escaped_message(&fault.message))?;
+        }
+        for entry in &summary.entries {
+            write!(f, "{}: {} compared", entry.name, counted(entry.steps.compared, "step"))?;
+            for (count, side) in
+                [(entry.steps.faults, "original"), (entry.steps.port_failures, "port")]
+            {
+                if count > 0 {
+                    write!(f, ", {count} failed in the {side}")?;
+                }
+            }
+            writeln!(f)?;
+        }
+        write_notes(f, summary)?;
+        write_verdict(f, summary)
+    }
+}
+
+fn write_finding(f: &mut Formatter, finding: &Finding) -> fmt::Result {
+    let what = match finding.evidence {
+        Evidence::Differences(_) => format!("differs in {}", finding.cause.join(", ")),
+        Evidence::Error(_) => "fails in the port".to_owned(),
+    };
+    writeln!(f, "{}", escaped(&finding.file.to_string_lossy()))?;
+    writeln!(f, "  `{}` {what} ({})", finding.entry, counted(finding.count, "case"))?;
+    let values = finding.injected.iter().map(|(name, value)| format!("{name} = {value}"));
+    let mut values: Vec<_> = values.take(SHOWN_VALUES).collect();
+    match finding.injected_fields {
+        0 => values.push("the start state".to_owned()),
+        ..=SHOWN_VALUES => {}
+        count => values.push(format!("and {} more", count - SHOWN_VALUES)),
+    }
+    writeln!(f, "  from {}", escaped(&values.join(", ")))?;
+    writeln!(f, "  call {}", escaped(&finding.calls.join("; ")))?;
+    match &finding.evidence {
+        Evidence::Differences(all) => {
+            all.iter().take(SHOWN_DIFFERENCES).try_for_each(|it| write_difference(f, it))?;
+            if all.len() > SHOWN_DIFFERENCES {
+                writeln!(f, "    and {} more", all.len() - SHOWN_DIFFERENCES)?;
+            }
+        }
+        Evidence::Error(error) => writeln!(f, "    {}", escaped_message(error))?,
+    }
+    writeln!(f)
+}
+
+fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
+    summary.warnings.iter().try_for_each(|it| writeln!(f, "warning: {}", escaped_message(it)))?;
+    if summary.ungrouped > 0 {
+        writeln!(f, "note: {} with other causes not saved", counted(summary.ungrouped, "case"))?;
+    }
+    if let Some(passing) = &summary.passing {
+        let file = escaped(&passing.file.to_string_lossy());
+        writeln!(f, "saved {} in {file}", counted(passing.cases as u64, "passing case"))?;
+    }
+    writeln!(
+        f,
+        "{} {} and {} in {:.1} s with seed {}, and reached {} of the original",
+        if summary.interrupted { "until interrupted, ran" } else { "ran" },
+        counted(summary.starts, "start"),
+        counted(summary.cases, "case"),
+        summary.seconds,
+        summary.seed,
+        counted(summary.edges as u64, "edge"),
+    )
+}
+
+fn write_verdict(f: &mut Formatter, summary: &Summary) -> fmt::Result {
+    let (status, unanswered) = (summary.status(), summary.unanswered().collect::<Vec<_>>());
+    match status {
+        Status::Equal => {
+            let steps = counted(summary.compared(), "step");
+            writeln!(f, "no divergence found in {steps}; other cases may still differ")
+        }
+        Status::Diverged => {
+            writeln!(f, "{}: {}", word(status), counted(summary.findings.len() as u64, "finding"))
+        }
+        _ if unanswered.is_empty() => writeln!(f, "{}: nothing was compared", word(status)),
+        _ => writeln!(
+            f,
+            "{}: the port never answered `{}`; --entry chooses the entries to hunt",
+            word(status),
+            unanswered.join("`, `")
+        ),
+    }
+}
