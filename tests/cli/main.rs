@@ -6,6 +6,7 @@ mod ne_writer;
 mod audit;
 mod call;
 mod diff;
+mod hunt;
 mod init;
 mod inspect;
 mod look;

@@ -1,0 +1,37 @@
+"""The port of the program in hunt.rs. Its arguments are the mistakes that it makes."""
+
+import sys
+
+MAGIC = 0x12345678
+NAMES = ["key", "opened", "load", "alarms", "noise[0]", "noise[1]", "noise[2]"]
+KEY, OPENED, LOAD, ALARMS = range(4)
+values = [0] * len(NAMES)
+
+
+def count(field: int) -> None:
+    values[field] = (values[field] + 1) % 0x10000
+    print(f"set {field} {values[field]}")
+
+
+for line in sys.stdin:
+    match line.split():
+        case ["parity16", *_]:
+            print("parity16 1")
+        case ["begin"]:
+            print(*(f"has {name}" for name in NAMES), "ready", sep="\n", flush=True)
+        case ["set", number, value]:
+            values[int(number)] = int(value)
+        case ["call", "open"]:
+            if values[KEY] == MAGIC and "crash" in sys.argv:
+                sys.exit("the lock broke")
+            if values[KEY] == MAGIC and "magic" not in sys.argv:
+                count(OPENED)
+            print("done")
+        case ["call", "weigh"]:
+            if values[LOAD] >= 1234 and "alarm" not in sys.argv:
+                count(ALARMS)
+            print("done")
+        case ["call", "wait", _]:
+            print("fail not written yet" if "unfinished" in sys.argv else "done")
+    if line.startswith(("parity16", "call")):
+        sys.stdout.flush()
