@@ -1,7 +1,7 @@
 /* A port of TINY.EXE in C:
  *
- *     cc -I../../crates/borland-c/include port.c -o /tmp/tiny-port
- *     parity16 replay --port /tmp/tiny-port
+ *     cc -I../../crates/borland-c/include port.c -o tiny-port
+ *     parity16 replay --port ./tiny-port
  */
 #include "parity16_port.h"
 
