@@ -3,6 +3,7 @@
 //! Three layers read it: `sheet` gives cells, `rows` gives cases and steps without a target, and
 //! `reader` gives typed states. Each streams, and each error names the file and the line.
 
+mod dialect;
 mod digest;
 mod files;
 mod origin;

@@ -8,30 +8,39 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
-use super::Origin;
+use super::dialect::Dialect;
+use super::{Digest, Origin};
+use crate::target::RESERVED_COLUMNS;
 
 const MAX_ROW_BYTES: usize = 16 << 20;
+/// The header has to begin within this many bytes.
+const HEAD_BYTES: u64 = 64 << 10;
 
 pub(super) struct Sheet {
     pub name: String,
     pub origin: Option<Origin>,
     pub header: Vec<String>,
+    dialect: Dialect,
     reader: csv::Reader<Metered>,
     record: ByteRecord,
 }
 
 impl Sheet {
     pub fn open(path: &Path) -> Result<Self> {
-        let input = Metered { file: fs_err::File::open(path)?, row_bytes: 0, at_end: false };
+        let (mut file, mut head) = (fs_err::File::open(path)?, Vec::new());
+        file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        let (dialect, file) = (Dialect::of(&head), io::Cursor::new(head).chain(file));
+        let input = Metered { file, dialect, row_bytes: 0, at_end: false };
         // With only LF as the terminator, the reader's line count is exact and a CR is padding.
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
+            .delimiter(dialect.separator)
             .terminator(Terminator::Any(b'\n'))
             .buffer_capacity(64 << 10)
             .from_reader(input);
         let (name, record) = (path.display().to_string(), ByteRecord::new());
-        let mut sheet = Self { name, origin: None, header: Vec::new(), reader, record };
+        let mut sheet = Self { name, origin: None, header: Vec::new(), dialect, reader, record };
         sheet.read_header()?;
         Ok(sheet)
     }
@@ -42,9 +51,12 @@ impl Sheet {
             let cells = (0..self.record.len()).map(|column| self.text(column).map(str::to_owned));
             let cells = cells.collect::<Result<Vec<_>>>()?;
             if !cells[0].starts_with('#') {
+                if self.line() < self.dialect.header_line {
+                    continue;
+                }
                 return self.name_columns(cells);
             }
-            let comment = cells.join(",");
+            let comment = cells.join(if self.dialect.separator == b',' { "," } else { ";" });
             if let Some(origin) = Origin::parse(&comment).with_context(|| self.place())? {
                 ensure!(self.origin.is_none(), "{}: a second `# parity16` line", self.place());
                 self.origin = Some(origin);
@@ -75,7 +87,32 @@ impl Sheet {
             let place = self.place_of(cells.min(columns));
             bail!("{place}: the row has {cells} cells, but the header has {columns}");
         }
+        if self.dialect.separator != b',' {
+            self.replace_decimal_commas();
+        }
         Ok(true)
+    }
+
+    /// The reserved columns are left alone, because there a comma joins an array's elements.
+    fn replace_decimal_commas(&mut self) {
+        let cells = self.record.iter().zip(&self.header).map(|(cell, name)| {
+            let mut cell = cell.to_vec();
+            let is_field = || !RESERVED_COLUMNS.iter().any(|it| it.eq_ignore_ascii_case(name));
+            if let Some(comma) = self.dialect.decimal_comma(&cell).filter(|_| is_field()) {
+                cell[comma] = b'.';
+            }
+            cell
+        });
+        self.record = cells.collect();
+    }
+
+    /// What is left of a cell that was cut off may read as a valid value. Editors often leave out
+    /// the last line break, but parity16 never does, so its own traces have to end in a digest.
+    fn may_be_cut_off(&self) -> bool {
+        let is_digest = |cell: &[u8]| Digest::parse(cell.trim_ascii()).is_ok();
+        let last = self.record.iter().next_back().unwrap_or_default();
+        let ends_in_digest = self.header.last().is_some_and(|it| it.eq_ignore_ascii_case("digest"));
+        last.contains(&b'\n') || ((self.origin.is_some() || ends_in_digest) && !is_digest(last))
     }
 
     fn read_record(&mut self) -> Result<bool> {
@@ -89,8 +126,7 @@ impl Sheet {
             if self.record.as_slice().trim_ascii_start().is_empty() {
                 continue;
             }
-            // What is left of a cell that was cut off may read as a valid value.
-            if self.reader.get_ref().at_end {
+            if self.reader.get_ref().at_end && self.may_be_cut_off() {
                 bail!(
                     "{}: the file ends inside this row, so it may be cut off; \
                      a whole row ends with a line break, outside quotes",
@@ -137,7 +173,8 @@ impl Sheet {
 
 /// Limits what one row may take, and notices the end of the file.
 struct Metered {
-    file: fs_err::File,
+    file: io::Chain<io::Cursor<Vec<u8>>, fs_err::File>,
+    dialect: Dialect,
     row_bytes: usize,
     at_end: bool,
 }
@@ -149,6 +186,9 @@ impl Read for Metered {
             return Err(io::Error::other(format!("a row passes the limit of {limit} MB")));
         }
         let count = self.file.read(buffer)?;
+        if self.dialect.lines_end_in_cr {
+            buffer[..count].iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
+        }
         self.row_bytes += count;
         self.at_end = count == 0;
         Ok(count)

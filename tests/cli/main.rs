@@ -16,4 +16,5 @@ mod process;
 mod project;
 mod record;
 mod replay;
+mod saved;
 mod when;
