@@ -44,7 +44,7 @@ pub(super) struct Args {
     /// A call that leads from the target's start state to the hunt's; may be repeated
     #[arg(long, value_name = "CALL")]
     start: Vec<String>,
-    /// An entry to call; may be repeated [default: all]
+    /// An entry to call; may be repeated [default: all but the target's start calls]
     #[arg(long, value_name = "ENTRY", value_delimiter = ',')]
     entry: Vec<String>,
     /// Stop after this many cases, counted over all shards
@@ -102,6 +102,20 @@ impl Args {
         Ok(summary.status().exit_code().into())
     }
 
+    /// Start-up has run already, and a program is seldom made to run it twice.
+    fn entries(&self, target: &Target) -> Result<Vec<usize>> {
+        let named = self.entry.iter().map(|name| target.entry_named(name).context("--entry"));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let is_start_up = |entry| target.start_calls.iter().any(|call| call.entry == entry);
+        let all = 0..target.entries.len();
+        let has_others = !all.clone().all(is_start_up);
+        let is_hunted = |entry: &usize| match named.as_slice() {
+            [] => !(has_others && is_start_up(*entry)),
+            named => named.contains(entry),
+        };
+        Ok(all.filter(is_hunted).collect())
+    }
+
     fn hunt_options(&self, target: &Target) -> Result<Options> {
         let default = Path::new(DEFAULT_TRACES);
         let traces = match self.traces.as_slice() {
@@ -109,8 +123,6 @@ impl Args {
             [] => find_traces(default)?,
             paths => paths.iter().map(|it| find_traces(it)).collect::<Result<Vec<_>>>()?.concat(),
         };
-        let named = self.entry.iter().map(|name| target.entry_named(name).context("--entry"));
-        let named = named.collect::<Result<Vec<_>>>()?;
         let start_calls = self.start.iter().map(|text| target.parse_call(text).context("--start"));
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let is_modest = self.threads.is_none_or(|it| it.get() <= MAX_THREADS);
@@ -119,9 +131,7 @@ impl Args {
         Ok(Options {
             traces,
             start_calls: start_calls.collect::<Result<_>>()?,
-            entries: (0..target.entries.len())
-                .filter(|it| named.is_empty() || named.contains(it))
-                .collect(),
+            entries: self.entries(target)?,
             limit: self.cases.map_or(Limit::Time(self.seconds), |it| Limit::Cases(it.get())),
             seed: self.seed,
             shard: self.shard,

@@ -78,7 +78,7 @@ impl Port for PinballPort {
         }
         let (game, mut events) = (&mut self.game, Vec::new());
         match call.entry() {
-            "initialize" => *game = Game::new(game.random.seed),
+            "initialize" => initialize(game),
             "new_game" => game.new_game(call.arg::<i16>(0)?.try_into().unwrap_or(0), &mut events),
             "timer" => game.timer(&mut events)?,
             "attract_tick" => game.attract.tick()?,
@@ -109,6 +109,17 @@ impl Port for PinballPort {
             }
         }
         Ok(())
+    }
+}
+
+/// The reference counts on zeroed memory for the rest, so a second start-up leaves that alone.
+fn initialize(game: &mut Game) {
+    let Game { mode, speed, player_count, attract, wheel_panel, rotation, claw, records, .. } =
+        Game::new(0);
+    *game =
+        Game { mode, speed, player_count, attract, wheel_panel, rotation, claw, ..game.clone() };
+    for (record, fresh) in game.records.0.iter_mut().zip(records.0).skip(1) {
+        record.active = fresh.active;
     }
 }
 

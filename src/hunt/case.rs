@@ -3,13 +3,13 @@
 use crate::engine::{Before, Request};
 use crate::target::{Call, State};
 
-pub const MAX_STEPS: usize = 8;
+pub const MAX_STEPS: usize = 32;
 
 /// The calls past its length keep their memory, so that making the next case allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     pub state: State,
-    calls: [Call; MAX_STEPS],
+    calls: Vec<Call>,
     length: usize,
 }
 
@@ -29,7 +29,10 @@ impl Case {
     }
 
     pub fn push(&mut self, call: &Call) {
-        copy_call(&mut self.calls[self.length], call);
+        match self.calls.get_mut(self.length) {
+            Some(spare) => copy_call(spare, call),
+            None => self.calls.push(call.clone()),
+        }
         self.length += 1;
     }
 

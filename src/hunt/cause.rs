@@ -51,10 +51,9 @@ impl Cause {
         Some(Self { kind: FindingKind::Divergence, entry, parts })
     }
 
-    /// Whether all that differs in `other` differs here too.
-    pub fn includes(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         (self.kind, self.entry) == (other.kind, other.entry)
-            && other.parts.iter().all(|part| self.parts.contains(part))
+            && other.parts.iter().any(|part| self.parts.contains(part))
     }
 
     pub fn names(&self, space: &Space) -> Vec<String> {

@@ -38,6 +38,8 @@ struct Feature {
     witness: Option<Arc<Case>>,
     /// How often it was hit or chosen.
     attention: u64,
+    /// A step that fills an array changes hundreds of fields, and is worth no more for that.
+    worth: f64,
 }
 
 pub struct Corpus {
@@ -77,7 +79,9 @@ impl Corpus {
                 self.indexes[key.0] = self.features.len() as u32;
                 let holders = std::array::from_fn(|_| Arc::clone(&specimen));
                 let witness = witness.clone().filter(|_| key.kind() == Kind::Edge);
-                self.features.push(Feature { key, holders, witness, attention: 0 });
+                let is_edge = key.edge().is_some();
+                let worth = if is_edge { 1.0 } else { 1.0 / specimen.changed.len().max(10) as f64 };
+                self.features.push(Feature { key, holders, witness, attention: 0, worth });
             }
         }
     }
@@ -91,7 +95,7 @@ impl Corpus {
     pub fn reweigh(&mut self) {
         /// Keeps one new feature from taking a whole round.
         const HEAD_START: f64 = 30.0;
-        let weight = |feature: &Feature| 1.0 / (feature.attention as f64 + HEAD_START);
+        let weight = |feature: &Feature| feature.worth / (feature.attention as f64 + HEAD_START);
         let mut totals = [0.0; Kind::COUNT];
         self.features.iter().for_each(|it| totals[it.key.kind() as usize] += weight(it));
         let mut sum = 0.0;

@@ -11,9 +11,9 @@ use super::shrink::shrink;
 use super::worker::Worker;
 
 const MAX_GROUPS: usize = 32;
-/// One mistake spreads to many sets of fields. From this many groups on, a case joins any group
-/// whose cause is part of its own, which leaves room for unrelated causes.
-const EXACT_GROUPS: usize = 6;
+/// One mistake spreads to many sets of fields. Once an entry has this many groups, a case joins
+/// any that it overlaps, which leaves room for unrelated causes.
+const EXACT_GROUPS: usize = 4;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -47,9 +47,10 @@ pub struct Findings {
 impl Findings {
     /// The first case of a group is saved at once, so that it outlives a hunt that is killed.
     pub fn add(&mut self, worker: &mut Worker, miss: Miss, cases: u64, seconds: f64) -> Result<()> {
-        let is_crowded = self.causes.len() >= EXACT_GROUPS;
+        let is_crowded =
+            self.causes.iter().filter(|it| it.entry == miss.cause.entry).count() >= EXACT_GROUPS;
         let exact = self.causes.iter().position(|it| *it == miss.cause);
-        let wider = || self.causes.iter().position(|it| is_crowded && miss.cause.includes(it));
+        let wider = || self.causes.iter().position(|it| is_crowded && miss.cause.overlaps(it));
         let room = if worker.ground.options.first { 1 } else { MAX_GROUPS };
         match exact.or_else(wider) {
             Some(index) => self.groups[index].count += 1,

@@ -201,6 +201,10 @@ impl Search<'_> {
             cases: total.cases - starts,
             edges: corpus.edge_count(),
             entries: options.entries.iter().map(entry).collect(),
+            not_hunted: (0..target.entries.len())
+                .filter(|it| !options.entries.contains(it))
+                .map(name)
+                .collect(),
             findings: findings.groups,
             ungrouped: findings.ungrouped,
             faults: total.faults.into_iter().map(fault).collect(),

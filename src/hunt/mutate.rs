@@ -35,6 +35,8 @@ impl<'a> Mutator<'a> {
         }
         if self.dice.one_in(8) {
             self.replace_call();
+        } else {
+            self.change_grain();
         }
         for _ in 0..*self.dice.pick(&[1, 1, 2, 2, 3, 4, 6, 10]) {
             self.change(parent);
@@ -65,9 +67,23 @@ impl<'a> Mutator<'a> {
         self.push_other_call();
     }
 
+    /// A step and its substeps do the same work on a state, and one substep costs less.
+    fn change_grain(&mut self) {
+        let entry = self.case.calls()[0].entry;
+        for &(whole, part) in &self.space.substeps {
+            let (other, chances) = if entry == whole { (part, 3) } else { (whole, 5) };
+            if [whole, part].contains(&entry)
+                && let Some(call) = self.space.calls.iter().find(|it| it.entry == other)
+                && self.dice.one_in(chances)
+            {
+                copy_call(&mut self.case.calls_mut()[0], call);
+            }
+        }
+    }
+
     fn lengthen(&mut self) {
-        let (added, repeats) =
-            (self.dice.magnitude(MAX_STEPS as f64) as usize, self.dice.one_in(2));
+        let most = if self.dice.one_in(10) { MAX_STEPS } else { 5 };
+        let (added, repeats) = (self.dice.magnitude(most as f64) as usize, self.dice.one_in(2));
         for _ in 0..added.min(MAX_STEPS - 1) {
             self.push_other_call();
             if let (true, [first, .., last]) = (repeats, self.case.calls_mut()) {
@@ -94,7 +110,7 @@ impl<'a> Mutator<'a> {
         if self.dice.one_in(6) && parent.is_some_and(|parent| self.grant_wish(parent)) {
             return;
         }
-        if (self.dice.one_in(12) || !has_fields) && self.vary_argument() || !has_fields {
+        if (self.dice.one_in(6) || !has_fields) && self.vary_argument() || !has_fields {
             return;
         }
         let field = self.field(parent);

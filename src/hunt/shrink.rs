@@ -120,7 +120,8 @@ fn plainer(slot: Slot, bytes: &[u8]) -> Vec<f64> {
     let mut numbers = vec![0.0, 1.0, 2.0, -1.0];
     for exponent in if slot.is_integer() { 0 } else { -3 }..=10 {
         let unit = 10_f64.powi(exponent);
-        let units = [old.signum(), (old / unit).floor(), (old / unit).ceil()];
+        let sign = old.signum();
+        let units = [sign, 2.0 * sign, 5.0 * sign, (old / unit).floor(), (old / unit).ceil()];
         numbers.extend(units.map(|count| count * unit));
     }
     // Few digits count for more than a small size.

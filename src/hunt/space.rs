@@ -15,6 +15,8 @@ pub struct Space {
     pub arguments: Vec<Vec<Slot>>,
     /// The entries that are hunted, with their plainest arguments.
     pub calls: Vec<Call>,
+    /// Each entry that has substeps, with theirs.
+    pub substeps: Vec<(usize, usize)>,
     pinned: Vec<usize>,
     field_of_byte: Vec<u32>,
 }
@@ -56,6 +58,10 @@ impl Space {
             pinned: (0..fields.len()).filter(|&it| fields[it].slot.is_pinned()).collect(),
             arguments: arguments.collect(),
             calls: Vec::new(),
+            substeps: entries
+                .iter()
+                .filter_map(|&it| Some((it, target.entries[it].substeps?)))
+                .collect(),
             fields,
             patterns,
             field_of_byte,

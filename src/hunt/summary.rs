@@ -21,6 +21,8 @@ pub struct Summary {
     pub cases: u64,
     pub edges: usize,
     pub entries: Vec<EntrySummary>,
+    /// The entries that were not called.
+    pub not_hunted: Vec<String>,
     pub findings: Vec<Finding>,
     /// Cases that differ, and for which no group was left.
     pub ungrouped: u64,

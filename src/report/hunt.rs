@@ -86,6 +86,9 @@ fn write_finding(f: &mut Formatter, finding: &Finding) -> fmt::Result {
 
 fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
     summary.warnings.iter().try_for_each(|it| writeln!(f, "warning: {}", escaped_message(it)))?;
+    if !summary.not_hunted.is_empty() {
+        writeln!(f, "not hunted: {}", summary.not_hunted.join(", "))?;
+    }
     if summary.ungrouped > 0 {
         writeln!(f, "note: {} with other causes not saved", counted(summary.ungrouped, "case"))?;
     }

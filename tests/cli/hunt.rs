@@ -171,6 +171,13 @@ fn a_bad_range_is_refused_with_its_place() {
 }
 
 #[test]
+fn a_start_call_is_hunted_only_by_name() {
+    let project = project("alarm", "[start]\ncalls = [\"weigh\"]");
+    assert_eq!(hunt(&project, "--cases 1000", 0)["not_hunted"], json!(["weigh"]));
+    hunt(&project, "--cases 1000 --entry weigh", 1);
+}
+
+#[test]
 fn a_trace_is_a_start() {
     let project = project("magic", "");
     project.write("traces/a.csv", "case,step,entry,key\na,0,,0x12345678\na,1,weigh,\n");
