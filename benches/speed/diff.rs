@@ -10,7 +10,7 @@ use nix::sys::stat::Mode;
 use parity16::compare::diff_files;
 
 use crate::cases::shipped;
-use crate::race::{Clock, race};
+use crate::race::race;
 use crate::table::{Bound, Table, duration};
 
 /// Makes this program run one `diff` and print its own peak memory.
@@ -30,7 +30,7 @@ pub fn run(table: &mut Table) -> Result<()> {
         Ok(())
     };
     let mut read = || paths.iter().try_for_each(|path| read_with_csv(path));
-    let [ours, theirs] = race(Clock::Cpu, [&mut diff, &mut read])?;
+    let [ours, theirs] = race([&mut diff, &mut read])?.map(|time| time.cpu);
     let what = "`diff`, 1 million rows";
     let sides = [(what, duration(ours)), ("the csv crate alone", duration(theirs))];
     table.ratio(sides, ours / theirs, "the time", Bound::AtMost(2.0));

@@ -9,7 +9,7 @@ use parity16::engine::wine::{LaunchOptions, Wine, WineEngine};
 
 use crate::cases::{self, Case};
 use crate::plain::PlainLoop;
-use crate::race::{Clock, race};
+use crate::race::race;
 use crate::table::{Bound, Table, duration};
 
 fn run_all(engine: &mut impl Engine, cases: &[Case]) -> Result<()> {
@@ -20,9 +20,8 @@ pub fn against_plain(table: &mut Table) -> Result<()> {
     let target = cases::target()?;
     for (name, cases) in cases::workloads(&target)? {
         let (mut emulator, mut plain) = (Emulator::new(&target)?, PlainLoop::new(&target, &cases)?);
-        let times =
-            race(Clock::Cpu, [&mut || run_all(&mut emulator, &cases), &mut || plain.run_all()])?;
-        let [ours, theirs] = times.map(|time| time / cases.len() as f64);
+        let times = race([&mut || run_all(&mut emulator, &cases), &mut || plain.run_all()])?;
+        let [ours, theirs] = times.map(|time| time.cpu / cases.len() as f64);
         let what = format!("executor, {name}");
         let sides = [(&*what, duration(ours)), ("plain Unicorn", duration(theirs))];
         table.ratio(sides, theirs / ours, "as fast", Bound::AtLeast(3.0));
@@ -44,11 +43,9 @@ pub fn against_wine(table: &mut Table) -> Result<()> {
             let is_same = emulator.step(case.request())? == wine.step(case.request())?;
             ensure!(is_same, "Wine disagrees on `{}`", target.call_text(&case.call));
         }
-        let times = race(
-            Clock::Wall,
-            [&mut || run_all(&mut emulator, &cases), &mut || run_all(&mut wine, &cases)],
-        )?;
-        let [ours, theirs] = times.map(|time| time / cases.len() as f64);
+        let times =
+            race([&mut || run_all(&mut emulator, &cases), &mut || run_all(&mut wine, &cases)])?;
+        let [ours, theirs] = times.map(|time| time.wall / cases.len() as f64);
         let what = format!("executor, {name}");
         let sides = [(&*what, duration(ours)), (wine.name(), duration(theirs))];
         table.ratio(sides, ours / theirs, "the time", Bound::AtMost(3.0));

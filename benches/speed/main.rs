@@ -3,6 +3,7 @@
 mod cases;
 mod diff;
 mod executor;
+mod hunt;
 mod plain;
 mod race;
 mod table;
@@ -13,8 +14,12 @@ use self::table::Table;
 
 type Group = fn(&mut Table) -> Result<()>;
 
-const GROUPS: [(&str, Group); 3] =
-    [("executor", executor::against_plain), ("wine", executor::against_wine), ("diff", diff::run)];
+const GROUPS: [(&str, Group); 4] = [
+    ("executor", executor::against_plain),
+    ("wine", executor::against_wine),
+    ("hunt", hunt::run),
+    ("diff", diff::run),
+];
 
 fn main() -> Result<()> {
     // Cargo adds `--bench`.

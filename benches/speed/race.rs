@@ -7,29 +7,27 @@ use anyhow::Result;
 const LEAST_ROUNDS: usize = 3;
 const LEAST_TIME: Duration = Duration::from_secs(3);
 
+/// In seconds.
 #[derive(Clone, Copy)]
-pub enum Clock {
+pub struct Time {
     /// This process's time on the processors, which other programs disturb least.
-    Cpu,
-    Wall,
+    pub cpu: f64,
+    pub wall: f64,
 }
 
 pub type Job<'a> = &'a mut dyn FnMut() -> Result<()>;
 
-/// Runs the jobs in turn, again and again, and gives each one's shortest time in seconds.
-pub fn race<const N: usize>(clock: Clock, mut jobs: [Job; N]) -> Result<[f64; N]> {
+/// Runs the jobs in turn, again and again, and gives each one's shortest time.
+pub fn race<const N: usize>(mut jobs: [Job; N]) -> Result<[Time; N]> {
     let start = Instant::now();
-    let now = || match clock {
-        Clock::Cpu => cpu_seconds(),
-        Clock::Wall => start.elapsed().as_secs_f64(),
-    };
-    let mut shortest = [f64::INFINITY; N];
+    let mut shortest = [Time { cpu: f64::INFINITY, wall: f64::INFINITY }; N];
     for _ in (0..).take_while(|&round| round < LEAST_ROUNDS || start.elapsed() < LEAST_TIME) {
         for (job, shortest) in jobs.iter_mut().zip(&mut shortest) {
-            parity16::interrupt::check()?;
-            let before = now();
+            let (cpu, wall) = (cpu_seconds(), Instant::now());
             job()?;
-            *shortest = shortest.min(now() - before);
+            shortest.cpu = shortest.cpu.min(cpu_seconds() - cpu);
+            shortest.wall = shortest.wall.min(wall.elapsed().as_secs_f64());
+            parity16::interrupt::check()?;
         }
     }
     Ok(shortest)
