@@ -187,12 +187,15 @@ impl Diff {
         for index in unlike {
             let Pair { columns, held: [first, second], .. } = &self.pairs[index];
             let (column, texts) = (columns[0], self.texts([first, second], columns.map(Some))?);
-            let likeness = if texts.iter().any(String::is_empty) {
+            let has_start_value = texts.iter().any(String::is_empty);
+            let likeness = if has_start_value {
                 Likeness::DependsOnType
             } else {
                 meaning::of_values(&texts[0], &texts[1])
             };
-            match (likeness, digests) {
+            // `record` writes a cell only for a change, so equal digests would mean an edited one.
+            let deciding = digests.filter(|(a, b)| a != b || !has_start_value);
+            match (likeness, deciding) {
                 (Likeness::SameReal48 | Likeness::DependsOnType, Some(_)) => suspects.push(column),
                 _ => self.note(column, texts, likeness),
             }

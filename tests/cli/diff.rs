@@ -47,3 +47,11 @@ fn digests_judge_a_column_that_only_one_side_has() {
     let without = edit(&renamed, 5, "digest", |_| String::new());
     assert_has(&project.diff(&project.trace, &without, 0), "not compared: seed, other");
 }
+
+#[test]
+fn an_edited_cell_is_not_hidden_by_its_digest() {
+    let project = Project::new();
+    let line = project.trace.lines().position(|row| row.starts_with("crash,0")).unwrap() + 1;
+    let edited = with_cell(&project.trace, line, "seed", "9");
+    assert_has(&project.diff(&project.trace, &edited, 2), "whether the start value equals `9`");
+}
