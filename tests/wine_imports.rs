@@ -18,10 +18,7 @@ use crate::import_bench::Bench;
 fn main() -> std::process::ExitCode {
     let trials = import_checks::all().map(|(name, check)| {
         live::trial(name, move |_| {
-            check(&mut Bench::new(|target| {
-                let beside = target.files.clone();
-                WineEngine::new(target, &LaunchOptions { beside, ..LaunchOptions::default() })
-            }));
+            check(&mut Bench::new(|target| WineEngine::new(target, &LaunchOptions::default())));
             Ok(())
         })
     });

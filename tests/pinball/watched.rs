@@ -1,4 +1,4 @@
-//! The reference program left to play by itself under Wine: snapshots, and watched traces.
+//! The reference program left in attract mode under Wine: snapshots, and watched traces.
 
 use std::path::Path;
 
@@ -9,8 +9,9 @@ use crate::folder::Folder;
 use crate::{live, target};
 
 const TIMER: &str = "[entries.timer]\nat = 'game_timer'\nconvention = 'c'\n";
-const SUBSTEP: &str =
-    "[entries.substep]\nat = 'substep'\nconvention = 'c'\nargs = ['slot: i16']\nresult = 'i16'\n";
+const TICK: &str = "[entries.tick]\nat = 'attract_tick'\nconvention = 'c'\n";
+const FLIPPERS: &str =
+    "[entries.flippers]\nat = 'move_flippers'\nconvention = 'c'\nargs = ['may_kick: i16 = 0']\n";
 const WATCH: &str = "record --on wine --watch --save-snapshot start.snapshot -o watched.csv";
 const REPLAY: &str = "replay watched.csv --snapshot start.snapshot --on emulator";
 
@@ -30,55 +31,52 @@ fn folder(declarations: &str) -> Result<Folder> {
     let text = format!(
         "version = 1\n\
          program = {{ file = 'PINREF.EXE', sha256 = '{sha256}', symbols = ['PINREF.MAP'] }}\n\
-         fields = {{ ball = 'i32[4]@balls', score = 'i32@[session_pointer]+0', seed = 'u32@RandSeed' }}\n\
+         fields = {{ ticks = 'i32@attract', lamps = 'i16[5]@attract+4', claw = 'i16@[mechanisms]+6' }}\n\
          [imports.'USER.104']\nargs = ['id: u16']\nevent = 'sound'\n{declarations}"
     );
     folder.write("parity.toml", &text).map(|()| folder)
 }
 
 fn nested() -> Result<()> {
-    let folder = folder(&format!("{TIMER}{SUBSTEP}"))?;
-    let said = ["50 steps of 1 case", "`substep` ran inside `timer`"];
+    let folder = folder(&format!("{TIMER}{TICK}"))?;
+    let said = ["50 steps of 1 case", "`tick` ran inside `timer`"];
     folder.run(&format!("{WATCH} --steps 50"), 0, &said);
-    assert!(folder.read("watched.csv")?.contains("ball[1]"), "the ball did not move");
+    assert!(folder.read("watched.csv")?.contains("lamps[1]"), "the lamps did not move");
     folder.run(&format!("{REPLAY} --free-run"), 0, &["emulator: equal", "50 steps"]);
     Ok(())
 }
 
-/// Only the empty second slot is watched, so the ball moves between any two of the calls.
+/// Only the flippers are watched, so the lamps move between any two of the calls.
 fn new_cases() -> Result<()> {
-    let folder = folder(
-        "[entries.rest]\nat = 'substep'\nconvention = 'c'\n\
-                         args = ['slot: i16 = 2']\nresult = 'i16'",
-    )?;
+    let folder = folder(FLIPPERS)?;
     folder.run(&format!("{WATCH} --steps 3"), 0, &["3 steps of 3 cases"]);
     folder.run(&format!("{REPLAY} --free-run"), 0, &["emulator: equal", "3 steps of 3 cases"]);
     Ok(())
 }
 
 fn fixed_argument() -> Result<()> {
-    let folder = folder(&SUBSTEP.replace("slot: i16", "slot: i16 = 9"))?;
-    let said = ["nothing was recorded", "`slot` was not what the target fixes"];
+    let folder = folder(&FLIPPERS.replace("i16 = 0", "i16 = 9"))?;
+    let said = ["nothing was recorded", "`may_kick` was not what the target fixes"];
     folder.run(&format!("{WATCH} --seconds 2"), 2, &said);
     assert!(folder.read("watched.csv").is_err());
     Ok(())
 }
 
 fn busy_stub() -> Result<()> {
-    let stub = SUBSTEP.replace("entries", "functions").replace("at = 'substep'", "returns = 0");
+    let stub = "[functions.attract_tick]\nargs = []\nresult = 'i16'\nreturns = 12345";
     let folder = folder(&format!("{TIMER}{stub}"))?;
     let said = ["changed fields, which its stub will not do", "really answered otherwise"];
     folder.run(&format!("{WATCH} --steps 5"), 0, &said);
-    folder.run(REPLAY, 1, &["ball["]);
+    folder.run(REPLAY, 1, &["ticks"]);
     Ok(())
 }
 
 fn scripted() -> Result<()> {
-    let folder = folder(SUBSTEP)?;
+    let folder = folder(TICK)?;
     folder.run("snapshot --at nowhere -o a.snapshot", 2, &["no entry `nowhere`"]);
     folder.run("snapshot --at game_timer -o a.snapshot", 0, &["game_timer"]);
     folder.run("snapshot --at game_timer --skip 5 -o b.snapshot", 0, &[]);
-    folder.write("script.csv", "case,step,entry,ball[2]\na,0,,-700\na,1,substep 1,\n")?;
+    folder.write("script.csv", "case,step,entry,ticks\na,0,,700\na,1,tick,\n")?;
     folder.run("record script.csv --snapshot b.snapshot --on wine -o b.csv", 0, &[]);
     folder.run("replay b.csv --snapshot b.snapshot", 0, &["emulator: equal"]);
     folder.run("replay b.csv --snapshot a.snapshot", 2, &["another start"]);
