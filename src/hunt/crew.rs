@@ -14,7 +14,9 @@ use super::{Ground, NewPort};
 const LOST: &str = "a thread of the hunt has ended";
 
 /// The threads end when it is dropped.
-pub struct Crew(Vec<(Sender<Arc<Round>>, Receiver<Result<Harvest>>)>);
+pub struct Crew(Vec<Hand>);
+
+type Hand = (Sender<Arc<Round>>, Receiver<Result<Harvest>>);
 
 impl Crew {
     pub fn hire<'scope, 'a>(

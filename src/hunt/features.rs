@@ -92,12 +92,13 @@ pub fn of_effects(
         note(Key::effect(mixed((entry, &event.name, step.events.len().min(4)))));
     }
     for &field in changed {
-        note(Key::effect(mixed(field)));
         let slot = space.fields[field].slot;
-        if slot.is_integer()
-            && slot.bounds.is_some_and(|it| it.high - it.low <= FEW_VALUES)
-            && let (Some(old), Some(new)) =
-                (space.number(before, field), space.number(&step.state, field))
+        let has_few =
+            slot.is_integer() && slot.bounds.is_some_and(|it| it.high - it.low <= FEW_VALUES);
+        let new = space.number(&step.state, field).filter(|_| has_few);
+        // To be cleared is another thing than to be set.
+        note(Key::effect(mixed((field, new.map(|it| it.clamp(0.0, 2.0) as u64)))));
+        if let Some((old, new)) = space.number(before, field).zip(new)
             && (old - new).abs() > 1.0
         {
             let hash = mixed((space.fields[field].pattern, new.to_bits()));

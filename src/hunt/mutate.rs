@@ -1,5 +1,7 @@
 //! Making a new case from a step that was kept.
 
+mod relatives;
+
 use super::case::{Case, MAX_STEPS, copy_call};
 use super::corpus::{Corpus, Specimen};
 use super::dice::Dice;
@@ -106,11 +108,17 @@ impl<'a> Mutator<'a> {
     }
 
     fn change(&mut self, parent: Option<&Specimen>) {
-        let has_fields = !self.space.free.is_empty();
         if self.dice.one_in(6) && parent.is_some_and(|parent| self.grant_wish(parent)) {
             return;
         }
-        if (self.dice.one_in(6) || !has_fields) && self.vary_argument() || !has_fields {
+        if self.space.free.is_empty() {
+            self.vary_argument();
+            return;
+        }
+        if self.dice.one_in(6) && self.vary_argument() {
+            return;
+        }
+        if self.dice.one_in(12) && parent.is_some_and(|parent| self.spread_effect(parent)) {
             return;
         }
         let field = self.field(parent);
@@ -170,68 +178,6 @@ impl<'a> Mutator<'a> {
         if let (Some(bounds), Some(old)) = (bounds, self.space.number(state, field)) {
             let span = (bounds.high - bounds.low).min(1e6);
             self.space.set(state, field, old + self.dice.offset(span * share));
-        }
-    }
-
-    /// Gives neighbouring elements of an array one value.
-    fn fill_run(&mut self, field: usize) {
-        let (siblings, at) = (self.space.siblings(field), self.space.fields[field].position);
-        let own = self.space.number(&self.case.state, field);
-        if siblings.len() == 1 || !self.dice.one_in(4) {
-            self.vary(field);
-        }
-        let mut reach = || if self.dice.one_in(4) { siblings.len() } else { self.dice.below(8) };
-        let run = at.saturating_sub(reach())..siblings.len().min(at + 1 + reach());
-        for &sibling in &siblings[run] {
-            self.space.copy_within(&mut self.case.state, sibling, field);
-        }
-        if let Some(own) = own.filter(|_| siblings.len() > 1 && self.dice.one_in(2)) {
-            self.space.set(&mut self.case.state, field, own);
-        }
-    }
-
-    /// Puts one element of an array onto another or close to it, or exchanges the two.
-    fn copy_sibling(&mut self, field: usize) {
-        let space = self.space;
-        let (from, other) = (&space.fields[field], *self.dice.pick(space.siblings(field)));
-        if other == field {
-            return self.vary(field);
-        }
-        let share = if self.dice.one_in(4) { 0.0 } else { 0.1 / self.dice.magnitude(30.0) };
-        let exchanges = self.dice.one_in(3);
-        for (source, field) in from.element.clone().zip(space.fields[other].element.clone()) {
-            let replaced = space.number(&self.case.state, field);
-            space.copy_within(&mut self.case.state, field, source);
-            match replaced.filter(|_| exchanges) {
-                Some(replaced) => space.set(&mut self.case.state, source, replaced),
-                None if self.dice.one_in(4) => {}
-                None => self.nudge(field, share),
-            }
-        }
-    }
-
-    /// Takes a value that this field or a sibling has somewhere in the corpus.
-    fn borrow_value(&mut self, field: usize) {
-        let Some(other) = self.other() else { return };
-        let state = if self.dice.one_in(2) { &other.before } else { &other.after };
-        let source = *self.dice.pick(self.space.siblings(field));
-        let source = if self.dice.one_in(2) { field } else { source };
-        match self.space.number(state, source) {
-            Some(number) => self.space.set(&mut self.case.state, field, number),
-            None => self.space.copy(&mut self.case.state, state, [field].into_iter()),
-        }
-    }
-
-    fn splice(&mut self, field: usize) {
-        let Some(other) = self.other() else { return };
-        let (space, state) = (self.space, &mut self.case.state);
-        match self.dice.below(4) {
-            0 => space.copy(state, &other.before, space.siblings(field).iter().copied()),
-            1 => {
-                let length = self.dice.magnitude(space.fields.len() as f64) as usize;
-                space.copy(state, &other.before, (field..space.fields.len()).take(length));
-            }
-            _ => space.copy(state, &other.before, space.fields[field].element.clone()),
         }
     }
 

@@ -67,7 +67,7 @@ fn write_finding(f: &mut Formatter, finding: &Finding) -> fmt::Result {
     let mut values: Vec<_> = values.take(SHOWN_VALUES).collect();
     match finding.injected_fields {
         0 => values.push("the start state".to_owned()),
-        ..=SHOWN_VALUES => {}
+        1..=SHOWN_VALUES => {}
         count => values.push(format!("and {} more", count - SHOWN_VALUES)),
     }
     writeln!(f, "  from {}", escaped(&values.join(", ")))?;
