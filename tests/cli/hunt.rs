@@ -223,3 +223,12 @@ fn an_interrupt_keeps_what_was_found() {
     assert_eq!(output.status.code(), Some(1));
     project.run(&format!("replay findings {PORT}"), 1);
 }
+
+/// The port once cleared a running game here, which the reference does not.
+#[test]
+fn the_pinball_port_agrees_on_a_second_start_up() {
+    let out = tempfile::tempdir().unwrap();
+    let mut command = assert_cmd::cargo::cargo_bin_cmd!("parity16");
+    command.args(["hunt", "--no-traces", "--start", "new_game 2", "--entry", "initialize"]);
+    command.args(["--cases", "20", "--out"]).arg(out.path()).assert().success();
+}
