@@ -61,14 +61,14 @@ impl Autoplayer {
     }
 
     /// What to give to [`Game::handle`] next.
-    pub fn next_input(&mut self, game: &Game) -> Input {
+    pub fn next_input<const BALLS: usize>(&mut self, game: &Game<BALLS>) -> Input {
         if self.planned.is_empty() {
             self.plan(game);
         }
         self.planned.pop_front().unwrap_or(Input::Timer)
     }
 
-    fn plan(&mut self, game: &Game) {
+    fn plan<const BALLS: usize>(&mut self, game: &Game<BALLS>) {
         self.callbacks += 1;
         if game.mode == Mode::Attract {
             self.callbacks = 0;
@@ -86,7 +86,7 @@ impl Autoplayer {
         self.planned.push_back(Input::Timer);
     }
 
-    fn work_launcher(&mut self, game: &Game) {
+    fn work_launcher<const BALLS: usize>(&mut self, game: &Game<BALLS>) {
         if game.launcher_charge == 0 {
             if !game.wheel_panel.is_running() && self.one_in(8) {
                 self.planned.push_back(Input::Press(Key::Launcher));
@@ -98,7 +98,7 @@ impl Autoplayer {
         }
     }
 
-    fn consider_nudge(&mut self, game: &Game) {
+    fn consider_nudge<const BALLS: usize>(&mut self, game: &Game<BALLS>) {
         let in_danger = game.balls.iter().any(|ball| ball.position.y > DANGER_LINE);
         let dares = self.reckless || game.tilt.meter == 0;
         if in_danger
@@ -111,7 +111,7 @@ impl Autoplayer {
         }
     }
 
-    fn work_flipper(&mut self, side: Side, game: &Game) -> Hand {
+    fn work_flipper<const BALLS: usize>(&mut self, side: Side, game: &Game<BALLS>) -> Hand {
         match self.hands[side as usize] {
             Hand::Resting(0) => {
                 let percent = i32::from(self.draw(70..150));

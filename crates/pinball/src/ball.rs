@@ -74,16 +74,22 @@ pub(crate) struct Mover {
 
 /// The ordered list of balls. It dereferences to those in play.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Balls {
+pub struct Balls<const ROOM: usize = 2> {
     /// Those in play come first. A place is cleared when it is vacated, and never read after that.
-    pub places: [Ball; Self::CAPACITY],
-    /// How many are in play: at most [`CAPACITY`](Self::CAPACITY).
+    pub places: [Ball; ROOM],
+    /// How many are in play: at most `ROOM`.
     pub count: usize,
 }
 
 impl Balls {
-    /// The most that can be in play.
+    /// The most that can be in play under the original rules.
     pub const CAPACITY: usize = 2;
+}
+
+impl<const ROOM: usize> Balls<ROOM> {
+    pub(crate) fn empty() -> Self {
+        Self { places: [Ball::default(); _], count: 0 }
+    }
 
     pub(crate) fn push(&mut self, ball: Ball) {
         self.places[self.count] = ball;
@@ -114,11 +120,11 @@ impl Balls {
 
 impl Default for Balls {
     fn default() -> Self {
-        Self { places: [Ball::default(); _], count: 0 }
+        Self::empty()
     }
 }
 
-impl Deref for Balls {
+impl<const ROOM: usize> Deref for Balls<ROOM> {
     type Target = [Ball];
 
     fn deref(&self) -> &[Ball] {
@@ -126,7 +132,7 @@ impl Deref for Balls {
     }
 }
 
-impl DerefMut for Balls {
+impl<const ROOM: usize> DerefMut for Balls<ROOM> {
     fn deref_mut(&mut self) -> &mut [Ball] {
         &mut self.places[..self.count]
     }

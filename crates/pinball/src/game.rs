@@ -20,17 +20,19 @@ pub enum Mode {
 }
 
 /// Everything that a step reads or writes.
+///
+/// Plain `Game` has two ball slots and follows the original rules. See also [`ModernGame`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Game {
+pub struct Game<const BALLS: usize = 2> {
     /// How far the game has got.
     pub mode: Mode,
     /// The Speed setting. Each step of it is one more substep in a timer callback.
     pub speed: i16,
     /// The balls in play.
-    pub balls: Balls,
+    pub balls: Balls<BALLS>,
     /// Those who take part come first.
-    pub players: [Player; Self::MAX_PLAYERS],
-    /// From 1 to [`MAX_PLAYERS`](Self::MAX_PLAYERS).
+    pub players: [Player; Game::MAX_PLAYERS],
+    /// From 1 to [`MAX_PLAYERS`](Game::MAX_PLAYERS).
     pub player_count: usize,
     /// An index into `players`.
     pub current_player: usize,
@@ -58,16 +60,32 @@ pub struct Game {
     pub random: Random,
 }
 
+/// A game under the modern rules, with room for 64 balls. [`Game::modern`] makes one.
+pub type ModernGame = Game<64>;
+
 impl Game {
     /// The most who can take turns.
     pub const MAX_PLAYERS: usize = 4;
 
-    /// The state after start-up, in attract mode.
+    /// The state after start-up, in attract mode, under the original rules.
     pub fn new(seed: u32) -> Self {
+        Self::started(seed)
+    }
+}
+
+impl ModernGame {
+    /// The state after start-up, in attract mode, under the modern rules.
+    pub fn modern(seed: u32) -> Self {
+        Self::started(seed)
+    }
+}
+
+impl<const BALLS: usize> Game<BALLS> {
+    fn started(seed: u32) -> Self {
         Self {
             mode: Mode::Attract,
             speed: DEFAULT_SPEED,
-            balls: Balls::default(),
+            balls: Balls::empty(),
             players: Default::default(),
             player_count: 1,
             current_player: 0,
@@ -82,6 +100,31 @@ impl Game {
             claw: Claw::default(),
             attract: Attract::default(),
             random: Random::new(seed),
+        }
+    }
+
+    /// The same state with room for more balls, so that one picture can show either rule set.
+    pub(crate) fn widened(&self) -> ModernGame {
+        let mut balls = Balls::empty();
+        self.balls.iter().for_each(|&ball| balls.push(ball));
+        Game {
+            mode: self.mode,
+            speed: self.speed,
+            balls,
+            players: self.players,
+            player_count: self.player_count,
+            current_player: self.current_player,
+            records: self.records.clone(),
+            last_hit: self.last_hit,
+            launcher_charge: self.launcher_charge,
+            flipper_keys: self.flipper_keys,
+            tilt: self.tilt,
+            double_scoring: self.double_scoring,
+            wheel_panel: self.wheel_panel,
+            rotation: self.rotation,
+            claw: self.claw,
+            attract: self.attract,
+            random: self.random,
         }
     }
 

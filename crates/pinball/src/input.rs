@@ -59,7 +59,7 @@ pub enum Input {
     Timer,
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Handles one message, and appends what that causes to `events`.
     pub fn handle(&mut self, input: Input, events: &mut Vec<Event>) -> Result {
         match input {

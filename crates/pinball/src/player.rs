@@ -61,6 +61,8 @@ impl Lamps {
     pub const BUMPER_VALUE: Self = Self(0b1_1111 << 11);
     /// Item 20, at the special hole.
     pub const SPECIAL: Self = Self(1 << 20);
+    /// X11: the mark of a player who has used crazy mode.
+    pub const CRAZY: Self = Self(1 << 31);
 
     /// Whether all of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {
@@ -115,6 +117,11 @@ pub struct Player {
 }
 
 impl Player {
+    /// X11: whether this player has used crazy mode in this game.
+    pub const fn is_crazy(&self) -> bool {
+        self.lit_items.contains(Lamps::CRAZY)
+    }
+
     pub(crate) fn with_markers(markers: i16) -> Self {
         let effect = Some(Effect::SmallAward);
         Self { multiplier: 1, markers, bumper_value: 1000, effect, ..Self::default() }

@@ -4,7 +4,7 @@ use crate::{Event, Game, Mode, Outcome, Result, Slot};
 
 const FEWEST_SUBSTEPS: i16 = 3;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Advances the game by 30 ms, and appends what that causes to `events`.
     pub fn timer(&mut self, events: &mut Vec<Event>) -> Result {
         let mut ball_is_active = false;

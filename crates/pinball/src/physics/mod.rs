@@ -59,7 +59,7 @@ impl Outcome {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Moves one ball once, and appends what that causes to `events`.
     pub fn substep(&mut self, slot: Slot, events: &mut Vec<Event>) -> Result<Outcome> {
         let Some(mover) = self.balls.mover(slot).filter(|it| !self.balls[it.index].waiting) else {

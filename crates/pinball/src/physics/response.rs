@@ -56,7 +56,7 @@ impl Surface {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Works out the mover's new velocity, and changes its spin and a ball that it hits.
     pub(super) fn respond(&mut self, mover: Mover, collision: Collision) -> Result<Response> {
         let material = &TABLE[collision.record].material;

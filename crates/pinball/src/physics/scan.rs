@@ -7,7 +7,7 @@ use crate::{Event, Game, Kind, Layers, RecordId, Result, TABLE, Table};
 /// P4: how far outside a record's bounds a prediction may end, in millipixels.
 pub const BROADPHASE_MARGIN: i32 = 5000;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(super) fn scan(&mut self, motion: &mut Motion, events: &mut Vec<Event>) -> Result {
         // P3
         let is_upper = motion.from.y < millipixels(Table::LAYER_BORDER);

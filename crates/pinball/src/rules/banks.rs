@@ -12,7 +12,7 @@ const DIAMOND_AWARD: i32 = 10_000;
 const DOUBLING_DIAMOND_BANK: u16 = 9;
 const LATE_DIAMOND_AWARD: i32 = 100_000;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// R6
     pub(super) fn hit_bumper_bank(&mut self, line: RecordId, events: &mut Vec<Event>) {
         if !self.drop_group(line, &RecordId::BUMPER_BANK, events) {

@@ -15,7 +15,7 @@ pub struct Claw {
     pub rest: i16,
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(super) fn close_claw(&mut self, events: &mut Vec<Event>) {
         self.records[RecordId::CLAW].contact = Contact::FILLED;
         self.claw.rest = REST_CALLBACKS;

@@ -5,7 +5,7 @@ use crate::{Effect, Event, Game, Lamps, RecordId, Sound};
 
 const WORD_AWARD: i32 = 20_000;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(super) fn run_effect(&mut self, mover: Mover, events: &mut Vec<Event>) {
         let effect = self.player().effect;
         // It stays armed until there is room for its ball.

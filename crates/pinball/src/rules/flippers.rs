@@ -78,7 +78,7 @@ impl Side {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Whether this flipper is up.
     pub fn is_raised(&self, side: Side) -> bool {
         let [top, ..] = side.pose(true);

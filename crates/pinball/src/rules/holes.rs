@@ -29,7 +29,7 @@ impl Hole {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(crate) fn meet_hole(
         &mut self,
         motion: &mut Motion,

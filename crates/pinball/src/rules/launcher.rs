@@ -12,7 +12,7 @@ const LAUNCH_SPREAD: u16 = 40;
 /// A ball that leaves the shooter stop more slowly than this has come to rest.
 const RESTING_SPEED: i32 = 100;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(crate) fn charge_launcher(&mut self) {
         if self.balls.waiting().is_some() && self.launcher_charge < MAX_CHARGE {
             self.launcher_charge += 1;

@@ -13,7 +13,7 @@ pub enum Loss {
     TurnEnded,
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// T3: a promoted survivor is still in multiball until the callback ends.
     pub(super) fn is_multiball(&self, mover: Mover) -> bool {
         self.balls.are_several() || mover.slot != Slot::FIRST

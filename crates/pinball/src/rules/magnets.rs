@@ -8,7 +8,7 @@ const BRAKING: i32 = 600;
 const THROWING_SPEED: i32 = 3400;
 const CENTRING_SUBSTEPS: i32 = 16;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(crate) fn meet_magnet(
         &mut self,
         motion: &mut Motion,

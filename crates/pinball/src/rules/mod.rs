@@ -3,6 +3,7 @@
 mod attract;
 mod banks;
 mod claw;
+mod crazy;
 mod effects;
 mod flippers;
 mod holes;

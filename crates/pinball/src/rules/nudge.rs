@@ -44,7 +44,7 @@ impl Tilt {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     pub(crate) fn nudge(&mut self, nudge: Nudge, events: &mut Vec<Event>) {
         if self.mode != Mode::Playing || self.tilt.tilted || self.balls.waiting().is_some() {
             return;

@@ -28,7 +28,7 @@ impl Rotation {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// The balls lose spin by the same clock.
     pub(crate) fn advance_rotation(&mut self) -> Result {
         let Rotation { phase, clock } = &mut self.rotation;

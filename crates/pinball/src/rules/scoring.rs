@@ -5,7 +5,7 @@ use crate::{Event, Flags, Game, RecordId, Result, Sound, TABLE};
 const EXTRA_BALL_SCORES: [i32; 3] = [500_000, 2_000_000, 5_000_000];
 const BUMPER_FLASH_CALLBACKS: u8 = 5;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// N3
     pub(super) fn play(&self, sound: Sound, events: &mut Vec<Event>) {
         if !self.tilt.tilted {

@@ -9,7 +9,7 @@ const FLASH_CALLBACKS: u8 = 8;
 const LIT_TARGET_AWARD: i32 = 10_000;
 const TOP_LANES_AWARD: i32 = 15_000;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// The contact word keeps a ball from firing it again before it has left.
     pub(crate) fn meet_trigger(
         &mut self,

@@ -7,11 +7,11 @@ use crate::{
 
 const BALLS_PER_GAME: i16 = 3;
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// Starts a game at once. A count of players that is out of range becomes the nearest in range.
     pub fn new_game(&mut self, players: usize, events: &mut Vec<Event>) {
         self.mode = Mode::Joining;
-        self.player_count = players.clamp(1, Self::MAX_PLAYERS);
+        self.player_count = players.clamp(1, Game::MAX_PLAYERS);
         self.current_player = 0;
         self.players.fill(Player::with_markers(0));
         self.players[..self.player_count].fill(Player::with_markers(BALLS_PER_GAME));
@@ -21,7 +21,7 @@ impl Game {
         self.records.reset();
         self.last_hit = RecordId(0);
         self.reset_turn();
-        self.balls = Balls::default();
+        self.balls = Balls::empty();
         self.balls.push(Ball::served());
         self.play(Sound::Join, events);
     }
@@ -29,7 +29,7 @@ impl Game {
     pub(crate) fn add_player(&mut self, events: &mut Vec<Event>) {
         match self.mode {
             Mode::Attract => self.new_game(1, events),
-            Mode::Joining if self.player_count < Self::MAX_PLAYERS => {
+            Mode::Joining if self.player_count < Game::MAX_PLAYERS => {
                 self.players[self.player_count] = Player::with_markers(BALLS_PER_GAME);
                 self.player_count += 1;
                 self.play(Sound::Join, events);

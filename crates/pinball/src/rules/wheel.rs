@@ -24,7 +24,7 @@ impl WheelPanel {
     }
 }
 
-impl Game {
+impl<const BALLS: usize> Game<BALLS> {
     /// How many of the wheel's holes are owned or filled.
     pub fn locks(&self) -> usize {
         RecordId::LOCKS.iter().filter(|&&id| self.records[id].contact.is_set()).count()

@@ -1,0 +1,84 @@
+//! All that one picture shows. The window and the simulator make it, and the renderer draws it.
+
+use pinball::{Machine, ModernGame, Rules};
+
+use crate::language::Language;
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub game: ModernGame,
+    /// The state one timer callback earlier.
+    pub before: ModernGame,
+    /// From 0 to 1: how far moving things are drawn on their way from `before` to `game`.
+    pub progress: f32,
+    pub rules: Rules,
+    pub language: Language,
+    pub sound_on: bool,
+    /// The first row of the high-score table.
+    pub best: Option<ScoreRow>,
+    /// One short line in the panel, such as lockstep's count.
+    pub status: Option<String>,
+    pub overlay: Option<Overlay>,
+}
+
+impl Frame {
+    /// The machine as it stands, with nothing around it.
+    pub fn still(machine: &Machine) -> Self {
+        let game = machine.view();
+        Self {
+            before: game.clone(),
+            game,
+            progress: 1.0,
+            rules: machine.rules(),
+            language: Language::default(),
+            sound_on: true,
+            best: None,
+            status: None,
+            overlay: None,
+        }
+    }
+}
+
+/// A card over the table. Its words are already in the player's language.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Overlay {
+    pub title: String,
+    pub body: Body,
+    /// The keys that work here.
+    pub footer: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// Paragraphs, which the renderer wraps.
+    Text(Vec<String>),
+    /// Up to 14 keys with what they do, above a few short paragraphs.
+    Help {
+        keys: Vec<(String, String)>,
+        notes: Vec<String>,
+    },
+    /// Settings with their values.
+    Menu {
+        items: Vec<(String, String)>,
+        selected: usize,
+    },
+    NameEntry {
+        prompt: String,
+        name: String,
+    },
+    /// Up to 10 rows, best first. `note` says why there are none, or where they are from.
+    Scores {
+        rows: Vec<ScoreRow>,
+        highlighted: Option<usize>,
+        note: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScoreRow {
+    /// Up to 16 characters.
+    pub name: String,
+    pub score: i32,
+    /// X11: shown as a red tag in a column of its own.
+    pub crazy: bool,
+}

@@ -1,0 +1,12 @@
+//! The parts of the program `pinball`. They serve that program and its tests, and may change.
+
+#![doc(hidden)]
+
+pub mod frame;
+pub mod language;
+pub mod watcher;
+
+use std::time::Duration;
+
+/// T6: the simulation's fixed step.
+pub const TIMER_PERIOD: Duration = Duration::from_millis(30);

@@ -1,0 +1,76 @@
+//! A game whose rule set is chosen while the program runs.
+
+use crate::{Autoplayer, Event, Game, Input, ModernGame, Result};
+
+/// The rule sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    /// Those of the reference program, and verified against it.
+    Original,
+    /// With the deliberate differences X1 to X11.
+    Modern,
+}
+
+/// Anything that changes a [`Machine`]. The same actions from the same start give the same state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Action {
+    /// What both rule sets know.
+    Input(Input),
+    /// X1: add ten balls. The original rules ignore it.
+    Crazy,
+}
+
+/// A game under either rule set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Machine {
+    /// Under [`Rules::Original`].
+    Original(Box<Game>),
+    /// Under [`Rules::Modern`].
+    Modern(Box<ModernGame>),
+}
+
+impl Machine {
+    /// The state after start-up, with this Speed setting.
+    pub fn new(rules: Rules, seed: u32, speed: i16) -> Self {
+        match rules {
+            Rules::Original => Self::Original(Box::new(Game { speed, ..Game::new(seed) })),
+            Rules::Modern => Self::Modern(Box::new(Game { speed, ..Game::modern(seed) })),
+        }
+    }
+
+    /// Those that it follows.
+    pub fn rules(&self) -> Rules {
+        match self {
+            Self::Original(_) => Rules::Original,
+            Self::Modern(_) => Rules::Modern,
+        }
+    }
+
+    /// Takes one action, and appends what that causes to `events`.
+    pub fn apply(&mut self, action: Action, events: &mut Vec<Event>) -> Result {
+        match (self, action) {
+            (Self::Original(game), Action::Input(input)) => game.handle(input, events)?,
+            (Self::Modern(game), Action::Input(input)) => game.handle(input, events)?,
+            (Self::Original(_), Action::Crazy) => {}
+            (Self::Modern(game), Action::Crazy) => game.go_crazy(events),
+        }
+        Ok(())
+    }
+
+    /// A copy of the state to look at, in one type for both rule sets.
+    pub fn view(&self) -> ModernGame {
+        match self {
+            Self::Original(game) => game.widened(),
+            Self::Modern(game) => game.widened(),
+        }
+    }
+
+    /// What this player does next.
+    pub fn ask(&self, player: &mut Autoplayer) -> Action {
+        Action::Input(match self {
+            Self::Original(game) => player.next_input(game),
+            Self::Modern(game) => player.next_input(game),
+        })
+    }
+}
