@@ -4,6 +4,7 @@
 
 pub mod frame;
 pub mod language;
+pub mod sound;
 pub mod watcher;
 
 use std::time::Duration;

@@ -1,0 +1,3 @@
+//! The parts of the program `pinball`, from outside.
+
+mod sound;
