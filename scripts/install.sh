@@ -38,6 +38,21 @@ need_rust() {
     fi
 }
 
+# The pinball program links it, so every build of the whole workspace needs it.
+need_alsa() {
+    need_packages libasound2-dev
+}
+
+# The pinball program loads these when it opens its window.
+need_window_libraries() {
+    need_packages libx11-6 libxi6 libxkbcommon0 libgl1 libgl1-mesa-dri
+}
+
+need_xvfb() {
+    need_window_libraries
+    need_packages xvfb xdotool
+}
+
 need_wine() {
     if [ -n "${PARITY16_WINE:-}" ]; then return; fi
     if have dpkg && ! dpkg --print-foreign-architectures | grep -qx i386; then
