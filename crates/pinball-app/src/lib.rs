@@ -3,7 +3,10 @@
 #![doc(hidden)]
 
 pub mod frame;
+pub mod ini;
 pub mod language;
+pub mod saves;
+pub mod shell;
 pub mod sound;
 pub mod watcher;
 

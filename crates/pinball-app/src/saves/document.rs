@@ -1,0 +1,118 @@
+//! Versioned JSON files, and what happens to one that cannot be used.
+
+use anyhow::{Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Notice, SIZE_LIMIT, Store};
+
+pub const VERSION: u64 = 1;
+
+pub trait Document: Serialize + DeserializeOwned {
+    const NAME: &str;
+}
+
+enum Found<T> {
+    Nothing,
+    Good(T),
+    Damaged(String),
+}
+
+pub struct Shelf {
+    store: Box<dyn Store>,
+    pub notices: Vec<Notice>,
+    /// A file that stays unreadable is reported once.
+    reported: Vec<Notice>,
+}
+
+impl Shelf {
+    pub fn new(store: Box<dyn Store>) -> Self {
+        Self { store, notices: Vec::new(), reported: Vec::new() }
+    }
+
+    pub fn load<T: Document>(&mut self) -> Option<T> {
+        self.try_load().unwrap_or_else(|error| {
+            let name = T::NAME;
+            let notice = Notice::new(
+                format!("{name} cannot be used, and is left as it is: {error:#}"),
+                format!("{name} ist nicht verwendbar und bleibt unverändert: {error:#}"),
+            );
+            if !self.reported.contains(&notice) {
+                self.reported.push(notice.clone());
+                self.notices.push(notice);
+            }
+            None
+        })
+    }
+
+    /// Replaces the file by what `change` makes of it, and gives that if it was saved.
+    pub fn update<T: Document>(&mut self, change: impl FnOnce(Option<T>) -> T) -> Option<T> {
+        let name = T::NAME;
+        let report = |error| {
+            Notice::new(
+                format!("{name} was not saved, so the change lasts only until you quit: {error:#}"),
+                format!(
+                    "{name} wurde nicht gespeichert; die Änderung gilt nur bis zum Beenden: {error:#}"
+                ),
+            )
+        };
+        self.try_update(change).map_err(|error| self.notices.push(report(error))).ok()
+    }
+
+    fn try_load<T: Document>(&mut self) -> Result<Option<T>> {
+        match self.find()? {
+            Found::Nothing => Ok(None),
+            Found::Good(document) => Ok(Some(document)),
+            // Look again under the lock: another program may just have replaced it.
+            Found::Damaged(_) => {
+                let _lock = self.store.lock()?;
+                self.find_or_set_aside()
+            }
+        }
+    }
+
+    fn try_update<T: Document>(&mut self, change: impl FnOnce(Option<T>) -> T) -> Result<T> {
+        let _lock = self.store.lock()?;
+        let document = change(self.find_or_set_aside()?);
+        let text = serde_json::to_string_pretty(&document)? + "\n";
+        self.store.write(T::NAME, &text)?;
+        Ok(document)
+    }
+
+    fn find_or_set_aside<T: Document>(&mut self) -> Result<Option<T>> {
+        let cause = match self.find()? {
+            Found::Nothing => return Ok(None),
+            Found::Good(document) => return Ok(Some(document)),
+            Found::Damaged(cause) => cause,
+        };
+        let name = T::NAME;
+        let place = self.store.set_aside(name).map_err(|error| error.context(cause.clone()))?;
+        self.notices.push(Notice::new(
+            format!("{name} is damaged: {cause}. It has been kept as {place}"),
+            format!("{name} ist beschädigt: {cause}. Die Datei heißt jetzt {place}"),
+        ));
+        Ok(None)
+    }
+
+    /// An error means that the file must be left alone.
+    fn find<T: Document>(&self) -> Result<Found<T>> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u64,
+        }
+
+        let Some(bytes) = self.store.read(T::NAME)? else { return Ok(Found::Nothing) };
+        ensure!(bytes.len() <= SIZE_LIMIT, "it has more than {SIZE_LIMIT} bytes");
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let document = match serde_json::from_str(&text) {
+            Ok(Header { version }) if version > VERSION => {
+                bail!("it has version {version}, and this program knows only version {VERSION}")
+            }
+            _ if malformed => return Ok(Found::Damaged(format!("not {} text", encoding.name()))),
+            Ok(Header { version: VERSION }) => serde_json::from_str(&text),
+            Ok(Header { version }) => return Ok(Found::Damaged(format!("version {version}"))),
+            Err(error) => Err(error),
+        };
+        Ok(document.map_or_else(|error| Found::Damaged(error.to_string()), Found::Good))
+    }
+}

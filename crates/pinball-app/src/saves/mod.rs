@@ -1,0 +1,114 @@
+//! The settings and high scores that outlast the program.
+
+mod document;
+#[cfg(not(target_arch = "wasm32"))]
+mod folder;
+mod notice;
+mod scores;
+mod settings;
+
+use std::any::Any;
+
+use anyhow::Result;
+use pinball::Rules;
+
+use self::document::Shelf;
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::folder::Folder;
+pub use self::notice::Notice;
+pub use self::scores::Score;
+use self::scores::{ROWS, ScoreFile};
+use self::settings::SettingsFile;
+pub use self::settings::{SPEEDS, Settings};
+
+/// In bytes. A larger file is neither used nor replaced.
+pub const SIZE_LIMIT: usize = 1 << 20;
+
+/// A place for named texts.
+pub trait Store {
+    /// Nothing if there is no such text. It may stop after [`SIZE_LIMIT`] + 1 bytes.
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Replaces the text as a whole, or not at all.
+    fn write(&self, name: &str, text: &str) -> Result<()>;
+
+    /// Moves the text to a name that nothing has, and says where it went.
+    fn set_aside(&self, name: &str) -> Result<String>;
+
+    /// Keeps other programs from changing the store until the result is dropped.
+    fn lock(&self) -> Result<Box<dyn Any>> {
+        Ok(Box::new(()))
+    }
+}
+
+/// Nothing here fails: what goes wrong becomes a [`Notice`].
+pub struct Saves {
+    shelf: Shelf,
+    /// What was last read, with `unsaved` added.
+    scores: ScoreFile,
+    unsaved: Vec<Score>,
+}
+
+impl Saves {
+    pub fn new(store: Box<dyn Store>) -> Self {
+        Self { shelf: Shelf::new(store), scores: ScoreFile::default(), unsaved: Vec::new() }
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.shelf.notices)
+    }
+
+    /// Nothing until some have been saved.
+    pub fn settings(&mut self) -> Option<Settings> {
+        self.shelf.load::<SettingsFile>().map(Settings::from)
+    }
+
+    pub fn save_settings(&mut self, settings: Settings) {
+        self.shelf.update(|_| SettingsFile::from(settings));
+    }
+
+    /// Takes in what other running programs have saved.
+    pub fn load_scores(&mut self) {
+        if let Some(file) = self.shelf.load::<ScoreFile>() {
+            self.scores = file.with(&self.unsaved);
+        }
+    }
+
+    /// Best first. Each rule set has its own ten rows.
+    pub fn table(&self, rules: Rules) -> impl Iterator<Item = &Score> {
+        self.scores.table(rules)
+    }
+
+    pub fn last_name(&self) -> &str {
+        &self.scores.last_name
+    }
+
+    /// Whether it earns a row after `ahead` better scores have been added.
+    pub fn qualifies(&self, score: &Score, ahead: usize) -> bool {
+        score.score > 0 && self.scores.rows_above(score) + ahead < ROWS
+    }
+
+    /// Saves it at once, and gives its row.
+    pub fn add_score(&mut self, score: Score) -> Option<usize> {
+        self.scores = self.scores.clone().with(std::slice::from_ref(&score));
+        self.unsaved.push(score.clone());
+        self.save_scores();
+        let rows = self.table(score.rules).enumerate();
+        rows.filter(|&(_, row)| *row == score).map(|(place, _)| place).last()
+    }
+
+    /// Adds the scores that are only in memory to the file as it is now.
+    pub fn save_scores(&mut self) {
+        if self.unsaved.is_empty() {
+            return;
+        }
+        let merged = self.shelf.update(|stored: Option<ScoreFile>| match stored {
+            Some(file) => file.with(&self.unsaved),
+            None => self.scores.clone(),
+        });
+        if let Some(file) = merged {
+            self.scores = file;
+            self.unsaved.clear();
+        }
+    }
+}

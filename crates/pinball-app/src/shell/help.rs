@@ -1,0 +1,51 @@
+//! The help card.
+
+use pinball::Rules;
+
+use crate::frame::Body;
+use crate::language::Language;
+
+pub fn body(rules: Rules, language: Language) -> Body {
+    let say = |english: &str, german| language.pick(english, german).to_owned();
+    let modern = rules == Rules::Modern;
+    let or_also = |keys: String, extra: String| if modern { keys + ", " + &extra } else { keys };
+    let mut keys = vec![
+        (
+            or_also(say("Ctrl", "Strg"), say("A, Left", "A, Links")),
+            say("Left flipper", "Linker Flipper"),
+        ),
+        (
+            or_also("Enter".into(), say("D, Right", "D, Rechts")),
+            say("Right flipper", "Rechter Flipper"),
+        ),
+        (
+            say("Space, Down", "Leertaste, Runter"),
+            say("Start; hold to launch", "Start; halten zum Abschuss"),
+        ),
+        (
+            or_also(say("Keypad +", "Ziffernblock +"), "=".into()),
+            say("Add a player", "Weiterer Spieler"),
+        ),
+        ("Z".into(), say("Nudge right", "Stoß nach rechts")),
+        ("/".into(), say("Nudge left", "Stoß nach links")),
+        (say("Shift", "Umschalt"), say("Nudge forward", "Stoß nach vorn")),
+    ];
+    if modern {
+        keys.push(("0".into(), say("Crazy: ten more balls", "Crazy: zehn Kugeln mehr")));
+    }
+    keys.extend([
+        ("P".into(), "Pause".into()),
+        ("Esc".into(), say("Menu", "Menü")),
+        ("F1".into(), say("Help", "Hilfe")),
+        ("F9".into(), say("High scores", "Bestenliste")),
+        ("F12".into(), say("Sound on or off", "Ton an oder aus")),
+    ]);
+    let notes = vec![
+        say(
+            "Fill the wheel's five holes for the bonus and an extra ball.",
+            "Fünf Kugeln im Rad bringen den Bonus und eine Extrakugel.",
+        ),
+        say("Three quick nudges tilt the table.", "Drei schnelle Stöße führen zum Tilt."),
+    ];
+    Body::Help { keys, notes }
+}

@@ -1,0 +1,210 @@
+//! Everything around the table, as a state machine with no window and no clock of its own.
+
+mod button;
+mod cards;
+mod hands;
+mod help;
+mod menu;
+mod names;
+mod play;
+mod session;
+mod words;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use anyhow::Result;
+use pinball::{Action, Machine, Mode, Rules, Sound};
+
+pub use self::button::Button;
+use self::cards::Card;
+use self::hands::Hands;
+use self::play::Playback;
+pub use self::session::GameLog;
+use self::session::Session;
+use crate::frame::Frame;
+use crate::language::Language;
+use crate::saves::{Saves, Settings, Store};
+use crate::watcher::Watcher;
+use crate::{TIMER_PERIOD, ini};
+
+pub struct Setup {
+    pub rules: Rules,
+    pub seed: u32,
+    pub store: Box<dyn Store>,
+    /// The bytes of TDKPIN.INI, if there is one.
+    pub ini: Option<Vec<u8>>,
+    /// In place of the setting, and not saved.
+    pub speed: Option<i16>,
+    /// In place of the setting, and not saved.
+    pub language: Option<Language>,
+    /// A recording to show in place of a game.
+    pub playback: Option<Vec<Action>>,
+}
+
+/// What the one voice does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    Play(Sound),
+    Stop,
+}
+
+pub struct Shell {
+    session: Session,
+    playback: Option<Playback>,
+    saves: Saves,
+    /// What the menu saves.
+    chosen: Settings,
+    /// The same, but for F12 and the [`Setup`].
+    settings: Settings,
+    /// The first is shown. While there is one, the game stands still.
+    cards: VecDeque<Card>,
+    down: Vec<Button>,
+    hands: Hands,
+    since_tick: Duration,
+    cue: Option<Cue>,
+    /// For good: the recording is over, or a watched machine had a runtime error.
+    halted: bool,
+    quitting: bool,
+}
+
+impl Shell {
+    pub fn new(setup: Setup) -> Self {
+        let mut saves = Saves::new(setup.store);
+        let mut ini_notices = Vec::new();
+        let chosen =
+            saves.settings().unwrap_or_else(|| ini::read(setup.ini.as_deref(), &mut ini_notices));
+        saves.load_scores();
+        let settings = Settings {
+            language: setup.language.unwrap_or(chosen.language),
+            speed: setup.speed.unwrap_or(chosen.speed),
+            sound: chosen.sound,
+        };
+        let notices = saves.take_notices().into_iter().chain(ini_notices);
+        Self {
+            session: Session::new(Machine::new(setup.rules, setup.seed, settings.speed)),
+            playback: setup.playback.map(Playback::new),
+            cards: notices.map(Card::Notice).collect(),
+            saves,
+            chosen,
+            settings,
+            down: Vec::new(),
+            hands: Hands::default(),
+            since_tick: Duration::ZERO,
+            cue: None,
+            halted: false,
+            quitting: false,
+        }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.session.machine
+    }
+
+    /// From now on the watcher sees every action, and nothing else changes the machine.
+    pub fn watch(&mut self, watcher: Box<dyn Watcher>) {
+        self.session.watch(watcher);
+    }
+
+    /// The running or last game, if it was played under the modern rules with no watcher.
+    pub fn game_log(&self) -> Option<&GameLog> {
+        self.session.log()
+    }
+
+    /// A second press without a release does nothing.
+    pub fn press(&mut self, button: Button) {
+        if self.down.contains(&button) {
+            return;
+        }
+        self.down.push(button);
+        match button {
+            _ if !self.cards.is_empty() => self.press_on_card(button),
+            Button::P | Button::Pause => self.open(Card::Pause),
+            Button::Escape => self.open(Card::Menu { selected: 0 }),
+            Button::F9 => self.show_scores(),
+            _ => self.press_in_game(button),
+        }
+    }
+
+    fn press_in_game(&mut self, button: Button) {
+        let rules = self.rules();
+        if button == Button::Zero && rules == Rules::Modern {
+            self.act(Action::Crazy);
+        } else if let Some(key) = button.key(rules) {
+            for input in self.hands.press(button, key) {
+                self.act(Action::Input(input));
+            }
+        }
+    }
+
+    pub fn release(&mut self, button: Button) {
+        self.down.retain(|&down| down != button);
+        if let Some(input) = self.hands.release(button) {
+            self.act(Action::Input(input));
+        }
+    }
+
+    /// For a window that will not hear of releases: lets go of every key, and pauses a game.
+    pub fn lose_focus(&mut self) {
+        if self.cards.is_empty() && self.session.mode() != Mode::Attract {
+            self.open(Card::Pause);
+        }
+        self.hands.keep_only_flippers();
+        for button in self.down.clone() {
+            self.release(button);
+        }
+    }
+
+    /// Only name entry takes characters.
+    pub fn type_char(&mut self, character: char) {
+        if let Some(Card::Name(entry)) = self.cards.front_mut() {
+            entry.type_char(character);
+        }
+    }
+
+    pub fn frame(&self) -> Frame {
+        Frame {
+            game: self.session.machine.view(),
+            before: self.session.before.clone(),
+            progress: self.since_tick.div_duration_f32(TIMER_PERIOD),
+            rules: self.rules(),
+            language: self.settings.language,
+            sound_on: self.settings.sound,
+            best: self.score_rows().into_iter().next(),
+            status: self.status(),
+            overlay: self.cards.front().map(|card| self.overlay(card)),
+        }
+    }
+
+    /// R3: of the sounds since the last call, only the last.
+    pub fn take_sound(&mut self) -> Option<Cue> {
+        self.cue.take()
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.quitting
+    }
+
+    /// Saves the scores that still wait for a name, ends the watchers, and gives last lines for
+    /// the terminal.
+    pub fn finish(&mut self) -> Result<Vec<String>> {
+        self.enter_waiting_scores();
+        self.saves.save_scores();
+        let language = self.settings.language;
+        let mut lines: Vec<_> =
+            self.saves.take_notices().iter().map(|notice| notice.text(language).into()).collect();
+        self.session.finish(&mut lines)?;
+        Ok(lines)
+    }
+
+    fn rules(&self) -> Rules {
+        self.session.machine.rules()
+    }
+
+    fn set_sound(&mut self, on: bool) {
+        self.settings.sound = on;
+        if !on {
+            self.cue = Some(Cue::Stop);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! From the end of a game to the high-score table.
+
+use std::time::Duration;
+
+use super::cards::Card;
+use super::{Button, Shell};
+use crate::frame::ScoreRow;
+use crate::saves::Score;
+
+const LONGEST_NAME: usize = 16;
+const GAME_OVER_DEAFNESS: Duration = Duration::from_millis(600);
+
+pub struct NameEntry {
+    /// From 1.
+    pub player: usize,
+    pub score: Score,
+    /// The name is still the one offered, and typing replaces it.
+    offered: bool,
+}
+
+impl NameEntry {
+    pub fn type_char(&mut self, character: char) {
+        let name = &mut self.score.name;
+        // This also drops the Space that closed the card before.
+        let is_leading_space = character == ' ' && (self.offered || name.is_empty());
+        if is_leading_space || character.is_control() || !can_show(character) {
+            return;
+        }
+        if std::mem::take(&mut self.offered) {
+            name.clear();
+        }
+        if name.chars().count() < LONGEST_NAME {
+            name.push(character);
+        }
+    }
+}
+
+fn can_show(character: char) -> bool {
+    matches!(character, ' '..='~')
+}
+
+/// A name from a file may be any text.
+fn showable(name: &str) -> String {
+    name.chars().take(LONGEST_NAME).map(|c| if can_show(c) { c } else { '?' }).collect()
+}
+
+impl Shell {
+    pub(super) fn score_rows(&self) -> Vec<ScoreRow> {
+        let row = |score: &Score| ScoreRow {
+            name: showable(&score.name),
+            score: score.score,
+            crazy: score.crazy,
+        };
+        self.saves.table(self.rules()).map(row).collect()
+    }
+
+    /// Asks the best player first, so that no name is typed for a row that the next pushes out.
+    pub(super) fn end_game(&mut self) {
+        self.saves.load_scores();
+        let game = self.session.machine.view();
+        let mut players: Vec<_> = (1..).zip(&game.players[..game.player_count]).collect();
+        players.sort_by_key(|(_, player)| std::cmp::Reverse(player.score));
+        self.open(Card::GameOver { deaf_for: GAME_OVER_DEAFNESS });
+        for (ahead, (player, state)) in players.into_iter().enumerate() {
+            let score = Score {
+                name: showable(self.saves.last_name()),
+                score: state.score,
+                rules: self.rules(),
+                crazy: state.is_crazy(),
+            };
+            if self.saves.qualifies(&score, ahead) {
+                self.cards.push_back(Card::Name(NameEntry { player, score, offered: true }));
+            }
+        }
+        // Behind the card that is deaf to late flips.
+        self.cards.extend(self.saves.take_notices().into_iter().map(Card::Notice));
+    }
+
+    pub(super) fn press_in_name_entry(&mut self, mut entry: NameEntry, button: Button) {
+        if button.is_enter() {
+            let highlighted = self.enter_score(entry);
+            if !self.cards.iter().any(|card| matches!(card, Card::Name(_))) {
+                self.open(Card::Scores { highlighted });
+            }
+            self.open_notices();
+        } else if button != Button::Escape {
+            if button == Button::Backspace {
+                entry.offered = false;
+                entry.score.name.pop();
+            }
+            self.open(Card::Name(entry));
+        }
+    }
+
+    pub(super) fn enter_waiting_scores(&mut self) {
+        while let Some(card) = self.cards.pop_front() {
+            if let Card::Name(entry) = card {
+                self.enter_score(entry);
+            }
+        }
+    }
+
+    /// Gives the row that it takes.
+    fn enter_score(&mut self, NameEntry { player, score, .. }: NameEntry) -> Option<usize> {
+        let name = match score.name.trim() {
+            "" => super::words::player(player, self.settings.language),
+            name => name.into(),
+        };
+        self.saves.add_score(Score { name, ..score })
+    }
+}

@@ -1,0 +1,109 @@
+//! What each card says, in English and German.
+
+use borland::RuntimeError;
+use pinball::Rules;
+
+use super::cards::Card;
+use super::{Shell, help};
+use crate::frame::{Body, Overlay};
+use crate::language::Language;
+use crate::saves::Notice;
+
+pub fn player(number: usize, language: Language) -> String {
+    format!("{} {number}", language.pick("Player", "Spieler"))
+}
+
+pub fn runtime_error(error: RuntimeError) -> Notice {
+    let code = error.code();
+    Notice::new(
+        format!("Runtime error {code}: this game cannot go on."),
+        format!("Laufzeitfehler {code}: Dieses Spiel kann nicht weitergehen."),
+    )
+}
+
+fn points(score: i32, language: Language) -> String {
+    let mut text = score.unsigned_abs().to_string();
+    for place in (1..text.len()).rev().skip(2).step_by(3) {
+        text.insert(place, language.pick(',', '.'));
+    }
+    if score < 0 { format!("-{text}") } else { text }
+}
+
+impl Shell {
+    pub(super) fn overlay(&self, card: &Card) -> Overlay {
+        let language = self.settings.language;
+        let say = |english: &str, german| language.pick(english, german).to_owned();
+        let (title, body) = match card {
+            Card::Help => (say("Help", "Hilfe"), help::body(self.rules(), language)),
+            Card::Pause => (
+                say("Paused", "Pause"),
+                Body::Text(vec![say(
+                    "The table is waiting for you.",
+                    "Der Tisch wartet auf dich.",
+                )]),
+            ),
+            &Card::Menu { selected } => {
+                (say("Menu", "Menü"), Body::Menu { items: self.menu_lines(), selected })
+            }
+            &Card::Scores { highlighted } => {
+                (say("High scores", "Bestenliste"), self.score_table(highlighted))
+            }
+            Card::GameOver { .. } => (say("Game over", "Spiel vorbei"), self.final_scores()),
+            Card::Name(entry) => {
+                let (who, score) =
+                    (player(entry.player, language), points(entry.score.score, language));
+                let prompt = format!("{who}: {score}. {}", say("Your name?", "Dein Name?"));
+                let name = entry.score.name.clone();
+                (say("A high score!", "Ein Bestwert!"), Body::NameEntry { prompt, name })
+            }
+            Card::Notice(notice) => {
+                (say("Notice", "Hinweis"), Body::Text(vec![notice.text(language).into()]))
+            }
+            Card::Complaint(message) => (
+                say("Game paused", "Spiel angehalten"),
+                Body::Text(message.lines().map(String::from).collect()),
+            ),
+            Card::EndOfPlayback => {
+                (say("End of the recording", "Ende der Aufnahme"), self.final_scores())
+            }
+        };
+        Overlay { title, body, footer: footer(card, language).into() }
+    }
+
+    fn final_scores(&self) -> Body {
+        let (game, language) = (self.session.machine.view(), self.settings.language);
+        let lines = (1..).zip(&game.players[..game.player_count]).map(|(number, state)| {
+            let tag = if state.is_crazy() { " (crazy)" } else { "" };
+            format!("{}: {}{tag}", player(number, language), points(state.score, language))
+        });
+        Body::Text(lines.collect())
+    }
+
+    fn score_table(&self, highlighted: Option<usize>) -> Body {
+        let (rows, language) = (self.score_rows(), self.settings.language);
+        let note = match self.rules() {
+            _ if rows.is_empty() => language.pick("No scores yet.", "Noch keine Einträge."),
+            Rules::Original => language.pick("Original rules", "Originalregeln"),
+            Rules::Modern => language.pick("Modern rules", "Moderne Regeln"),
+        };
+        Body::Scores { rows, highlighted, note: Some(note.into()) }
+    }
+}
+
+fn footer(card: &Card, language: Language) -> &'static str {
+    let (english, german) = match card {
+        Card::Help | Card::Scores { .. } => ("Enter or Esc: back", "Enter oder Esc: zurück"),
+        Card::Pause => ("P or Enter: resume", "P oder Enter: weiter"),
+        Card::Menu { .. } => {
+            ("Arrows, Enter: choose   Esc: back", "Pfeile, Enter: wählen   Esc: zurück")
+        }
+        Card::Name(_) => ("Enter: save   Esc: do not save", "Enter: speichern   Esc: verwerfen"),
+        Card::GameOver { .. } | Card::Notice(_) | Card::Complaint(_) => {
+            ("Enter: continue", "Enter: weiter")
+        }
+        Card::EndOfPlayback => {
+            ("Enter: see the table   Esc: quit", "Enter: zum Tisch   Esc: beenden")
+        }
+    };
+    language.pick(english, german)
+}
