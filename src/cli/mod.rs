@@ -5,6 +5,7 @@ mod call;
 mod diff;
 mod disasm;
 mod engines;
+pub mod example_files;
 mod hunt;
 mod info;
 mod init;

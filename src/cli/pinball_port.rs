@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use pinball::{Ball, Balls, Effect, Event, Game, Key, Mode, Outcome, Player, Rotation, Slot};
 
-use crate::{Fields, Port, PortCall, PortError};
+use crate::{Fields, Port, PortCall, PortError, Value};
 
 const MODES: [Mode; 3] = [Mode::Attract, Mode::Joining, Mode::Playing];
 const NOT_NEGATIVE: RangeInclusive<usize> = 0..=i16::MAX as usize;
@@ -24,6 +24,17 @@ impl From<Game> for PinballPort {
 impl Default for PinballPort {
     fn default() -> Self {
         Game::new(0).into()
+    }
+}
+
+impl PinballPort {
+    /// The target's name for an event, and its argument.
+    pub fn compared_call(event: Event) -> (&'static str, Option<Value>) {
+        match event {
+            Event::Sound(sound) => ("sound", Some(sound.id().into())),
+            Event::Help => ("help", None),
+            Event::ToggleSound => ("toggle_sound", None),
+        }
     }
 }
 
@@ -101,12 +112,8 @@ impl Port for PinballPort {
             }
             _ => return Err(PortError::UnknownEntry),
         }
-        for event in events {
-            match event {
-                Event::Sound(sound) => call.event("sound", [sound.id().into()]),
-                Event::Help => call.event("help", []),
-                Event::ToggleSound => call.event("toggle_sound", []),
-            }
+        for (name, argument) in events.into_iter().map(Self::compared_call) {
+            call.event(name, argument);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use crate::engine::{Outcome, Step};
 use crate::target::{Event, State, Target};
 use crate::trace::{Digest, Digester, Row};
 
-pub(crate) struct Judge<'a> {
+pub struct Judge<'a> {
     target: &'a Target,
     digester: Digester<'a>,
     /// The fields that have a column.

@@ -13,7 +13,7 @@ mod watch;
 
 pub use diff::diff_files;
 pub use difference::Difference;
-pub(crate) use judge::Judge;
+pub use judge::Judge;
 pub use record::{Recording, record_file};
 pub(crate) use replay::replay_noting;
 pub use replay::{Mode, replay_file};

@@ -19,6 +19,7 @@ pub struct TraceWriter<'a> {
     target: &'a Target,
     start: &'a State,
     origin: Origin,
+    comments: Vec<String>,
     digester: Digester<'a>,
     /// Each record has the reserved cells, then an index and a value for each field that changed.
     spool: csv::Writer<File>,
@@ -37,6 +38,7 @@ impl<'a> TraceWriter<'a> {
             target,
             start,
             origin: Origin { engine: Some(engine.to_owned()), ..Origin::of(target) },
+            comments: Vec::new(),
             digester: Digester::new(&target.layout),
             spool: WriterBuilder::new().flexible(true).from_writer(spool),
             has_column: vec![false; target.layout.fields().len()],
@@ -44,6 +46,11 @@ impl<'a> TraceWriter<'a> {
             step: 0,
             state: start.clone(),
         })
+    }
+
+    /// Adds lines between the first one and the header.
+    pub fn comment(&mut self, text: &str) {
+        self.comments.extend(text.lines().map(str::to_owned));
     }
 
     /// Writes step 0. Each case needs a name of its own.
@@ -99,6 +106,7 @@ impl<'a> TraceWriter<'a> {
         let fields = self.target.layout.fields();
         let indexes: Vec<_> = (0..fields.len()).filter(|&index| self.has_column[index]).collect();
         writeln!(output, "{}", self.origin)?;
+        self.comments.iter().try_for_each(|line| writeln!(output, "# {line}"))?;
         let mut output = csv::Writer::from_writer(output);
         let (before, after) = RESERVED_COLUMNS.split_at(RESERVED_BEFORE_FIELDS);
         let names = indexes.iter().map(|&index| fields[index].name.as_str());

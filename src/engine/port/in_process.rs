@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::fields::Bound;
 use super::{Fields, Logged, Port, PortCall, PortError};
 use crate::engine::{Before, Engine, Outcome, Request, Step};
-use crate::target::{Call, Event, Target, Type, Value};
+use crate::target::{Call, Event, State, Target, Type, Value};
 
 thread_local! {
     static IS_IN_PORT: Cell<bool> = const { Cell::new(false) };
@@ -40,6 +40,11 @@ impl<P: Port> InProcess<P> {
         let order = Fields::bind(&target.layout, |fields| port.fields(fields))?;
         let last = Step { state: target.layout.zeroed(), ..Step::default() };
         Ok(Self { target: Arc::clone(target), fresh, port, order, last, events: Vec::new() })
+    }
+
+    /// Copies the fields of a port that runs elsewhere into `state`.
+    pub fn read(&self, port: &mut P, state: &mut State) -> Result<()> {
+        Fields::store(&self.target.layout, &self.order, state, |fields| port.fields(fields))
     }
 
     fn prepare(&mut self, before: Before) -> Result<()> {

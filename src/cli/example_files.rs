@@ -1,0 +1,25 @@
+//! The pinball target and the files that it names, built in so that they work from any folder.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+const TARGET: &str = "parity.toml";
+
+const FILES: [(&str, &[u8]); 4] = [
+    (TARGET, include_bytes!("../../parity.toml")),
+    ("golden/reference/PINREF.EXE", include_bytes!("../../golden/reference/PINREF.EXE")),
+    ("golden/reference/PINREF.MAP", include_bytes!("../../golden/reference/PINREF.MAP")),
+    ("golden/table.svg", include_bytes!("../../golden/table.svg")),
+];
+
+/// Gives the path of the target file. It fails rather than replace a file.
+pub fn unpack(folder: &Path) -> Result<PathBuf> {
+    for (name, bytes) in FILES {
+        let path = folder.join(name);
+        fs_err::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs_err::File::create_new(path)?.write_all(bytes)?;
+    }
+    Ok(folder.join(TARGET))
+}
