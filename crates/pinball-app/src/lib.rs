@@ -5,12 +5,12 @@
 pub mod frame;
 pub mod ini;
 pub mod language;
-pub mod saves;
-pub mod shell;
 #[cfg(all(feature = "lockstep", not(target_arch = "wasm32")))]
 pub mod lockstep;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod recording;
+pub mod saves;
+pub mod shell;
 pub mod sound;
 pub mod watcher;
 

@@ -158,3 +158,49 @@ fn clock(ticks: usize) -> String {
     let seconds = ticks as u128 * TIMER_PERIOD.as_millis() / 1000;
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
+
+#[cfg(test)]
+mod tests {
+    use borland::Real48;
+    use pinball::{Machine, Rules, Vector};
+
+    use super::*;
+    use crate::frame::Body;
+    use crate::saves::Folder;
+    use crate::shell::{Button, Setup};
+
+    /// Its ball meets the shooter stop with more spin than a `LongInt` holds.
+    fn doomed(playback: Option<Vec<Action>>) -> Shell {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Box::new(Folder::at(folder.path()));
+        let (rules, seed) = (Rules::Original, 1);
+        let mut shell = Shell::new(Setup {
+            rules,
+            seed,
+            store,
+            ini: None,
+            speed: None,
+            language: None,
+            playback,
+        });
+        let Machine::Original(game) = &mut shell.session.machine else { unreachable!() };
+        game.new_game(1, &mut Vec::new());
+        game.balls[0].waiting = false;
+        game.balls[0].velocity = Vector::new(0, 1000);
+        game.balls[0].spin = Real48::from_bytes([0xf0, 0, 0, 0, 0, 0]);
+        shell
+    }
+
+    #[test]
+    fn a_runtime_error_gets_a_card_and_ends_the_game() {
+        for (playback, mode) in [(None, Mode::Attract), (Some(vec![TIMER; 99]), Mode::Joining)] {
+            let mut shell = doomed(playback);
+            shell.advance(Duration::from_secs(1));
+            let words = "Runtime error 207: this game cannot go on.";
+            assert_eq!(shell.frame().overlay.unwrap().body, Body::Text(vec![words.into()]));
+            shell.press(Button::Enter);
+            shell.advance(Duration::from_secs(1));
+            assert_eq!((shell.frame().overlay, shell.session.mode()), (None, mode));
+        }
+    }
+}

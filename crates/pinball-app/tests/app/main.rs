@@ -1,3 +1,8 @@
 //! The parts of the program `pinball`, from outside.
 
+mod ini;
+mod keys;
+mod saves;
+mod seat;
+mod shell;
 mod sound;

@@ -1,0 +1,258 @@
+//! Whole games through the shell.
+
+use std::time::Duration;
+
+use borland::Random;
+use pinball::{Action, Input, Machine, Mode, Rules, Side};
+use pinball_app::frame::Body;
+use pinball_app::language::Language;
+use pinball_app::shell::Button::*;
+use pinball_app::shell::{Setup, Shell};
+use tempfile::tempdir;
+
+use crate::seat::{Seat, Witness, replayed, setup};
+
+fn offered_name(shell: &Shell) -> String {
+    let Body::NameEntry { name, .. } = shell.body() else { panic!("{:?}", shell.body()) };
+    name
+}
+
+fn menu_value(shell: &Shell) -> String {
+    let Body::Menu { items, selected } = shell.body() else { panic!("{:?}", shell.body()) };
+    items[selected].1.clone()
+}
+
+#[test]
+fn the_timer_keeps_its_pace_and_catches_up_only_so_far() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    shell.tap(&[Space, Space]);
+    let (witness, launched) = (Witness::of(&mut shell), shell.game());
+    (0..3).for_each(|_| shell.advance(Duration::from_millis(15)));
+    assert_eq!(witness.actions.take(), [Action::Input(Input::Timer)]);
+    let frame = shell.frame();
+    assert!(frame.before == launched && frame.game != launched);
+    assert_eq!(frame.progress, 0.5);
+    shell.advance(Duration::MAX);
+    assert_eq!(witness.actions.take().len(), 8);
+}
+
+#[test]
+fn two_players_enter_their_names_and_find_them_after_a_restart() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    shell.tap(&[Equal, Equal]);
+    shell.play_out(&[]);
+    let mut scores = [0, 1].map(|player| shell.game().players[player].score);
+    scores.sort_by_key(|score| -score);
+    assert_eq!(shell.title().unwrap(), "Game over");
+    shell.tap(&[Space]);
+    shell.enter_name(" Ada\u{8}\u{1f600} Lovelace of London");
+    assert_eq!(offered_name(&shell), "Ada Lovelace of");
+    shell.tap(&[Backspace, Backspace]);
+    shell.enter_name("II");
+    let rows = shell.rows();
+    let table: Vec<_> = rows.iter().map(|row| (row.name.as_str(), row.score)).collect();
+    assert_eq!(table, [("Ada Lovelace of", scores[0]), ("Ada Lovelace II", scores[1])]);
+    assert!(matches!(shell.body(), Body::Scores { highlighted: Some(1), .. }));
+
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    assert_eq!(shell.frame().best.as_ref(), rows.first());
+    shell.tap(&[F9]);
+    assert_eq!(shell.rows(), rows);
+    shell.tap(&[F9, Space]);
+    shell.play_out(&[]);
+    shell.tap(&[Enter]);
+    assert_eq!(offered_name(&shell), "Ada Lovelace II");
+    shell.type_char('B');
+    assert_eq!(offered_name(&shell), "B");
+}
+
+#[test]
+fn x11_only_the_player_who_went_crazy_is_tagged_and_quitting_keeps_the_scores() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    shell.tap(&[Equal, Equal, Zero]);
+    shell.play_out(&[]);
+    assert_eq!(shell.finish().unwrap(), [""; 0]);
+
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    shell.tap(&[F9]);
+    let mut tags: Vec<_> = shell.rows().into_iter().map(|row| (row.name, row.crazy)).collect();
+    tags.sort();
+    assert_eq!(tags, [("Player 1".into(), true), ("Player 2".into(), false)]);
+}
+
+#[test]
+fn a_tilted_game_ends_with_a_card_that_a_late_flip_does_not_close() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Original));
+    shell.tap(&[Space]);
+    for _ in 0..100_000 {
+        if shell.game().mode != Mode::Attract {
+            shell.tap(&[Space, Z, Z, Z]);
+            shell.ticks(1);
+        }
+    }
+    shell.tap(&[Enter]);
+    assert_eq!(shell.title().unwrap(), "Game over");
+    shell.ticks(20);
+    shell.tap(&[Enter]);
+    assert_eq!(shell.title(), None, "no points, so no name");
+}
+
+#[test]
+fn every_modern_game_can_be_replayed_from_its_log_with_the_seed_running_on() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    for _ in 0..2 {
+        shell.ticks(50);
+        let seed = shell.game().random.seed;
+        shell.tap(&[Space]);
+        shell.play_out(&[]);
+        let end = shell.machine().clone();
+        shell.tap(&[Enter, Enter, Enter]);
+        shell.ticks(5);
+        let log = shell.game_log().unwrap();
+        assert_eq!(log.seed, seed);
+        assert!(replayed(Machine::new(Rules::Modern, seed, log.speed), &log.actions) == end);
+    }
+}
+
+#[test]
+fn a_new_speed_waits_for_the_next_game_or_if_watched_for_the_next_start() {
+    for rules in [Rules::Original, Rules::Modern] {
+        let folder = tempdir().unwrap();
+        let mut shell = Shell::new(setup(folder.path(), rules));
+        shell.tap(&[Space, Space, Escape, Up, Up, Up, Right]);
+        assert_eq!((menu_value(&shell).as_str(), shell.game().speed), ("4 (next game)", 3));
+        let seed = shell.game().random.seed;
+        shell.tap(&[Up, Up, Enter]);
+        assert_eq!(shell.game().mode, Mode::Attract);
+        shell.tap(&[Escape, Up, Up, Up, Right, Escape, Space]);
+        assert_eq!((shell.game().speed, shell.game().random.seed), (5, seed));
+
+        let mut shell = Shell::new(setup(folder.path(), rules));
+        Witness::of(&mut shell);
+        shell.tap(&[Escape, Up, Up, Up, Right]);
+        assert_eq!(menu_value(&shell), "1 (next start)");
+        shell.tap(&[Escape, Space]);
+        assert_eq!(shell.game().speed, 5);
+        assert_eq!(Shell::new(setup(folder.path(), rules)).game().speed, 1);
+    }
+}
+
+#[test]
+fn overrides_are_not_saved() {
+    let folder = tempdir().unwrap();
+    let usual = || setup(folder.path(), Rules::Modern);
+    let mut shell =
+        Shell::new(Setup { speed: Some(5), language: Some(Language::German), ..usual() });
+    shell.tap(&[Escape, Up, Up, Enter]);
+    assert_eq!((menu_value(&shell).as_str(), shell.game().speed), ("aus", 5));
+    shell.tap(&[Down, Enter]);
+    assert!(shell.wants_to_quit());
+    let frame = Shell::new(usual()).frame();
+    assert_eq!((frame.language, frame.game.speed, frame.sound_on), (Language::English, 3, false));
+}
+
+#[test]
+fn a_watcher_that_complains_pauses_the_game_and_is_not_called_again() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Original));
+    shell.watch(Box::new(Witness { patience: Some(2), ..Witness::default() }));
+    Witness::of(&mut shell);
+    shell.advance(Duration::from_millis(200));
+    assert_eq!(shell.text(), "enough");
+    assert_eq!(shell.frame().status.unwrap(), "3 seen, 3 seen");
+    shell.tap(&[Enter]);
+    shell.ticks(4);
+    assert_eq!(shell.finish().unwrap(), ["3 seen", "7 seen"]);
+}
+
+#[test]
+fn a_playback_shows_the_recording_whatever_is_pressed_and_saves_nothing() {
+    let folder = tempdir().unwrap();
+    let usual = || setup(folder.path(), Rules::Modern);
+    let mut played = Shell::new(usual());
+    let witness = Witness::of(&mut played);
+    played.tap(&[Space, F12, F1, Escape]);
+    played.play_out(&[]);
+    let actions = witness.actions.take();
+    let ticks = actions.iter().filter(|&&action| action == Action::Input(Input::Timer)).count();
+
+    let mut shell = Shell::new(Setup { playback: Some(actions), ..usual() });
+    shell.tap(&[P]);
+    shell.ticks(100);
+    assert!(shell.frame().status.unwrap().starts_with("Replay 0:00/"));
+    shell.tap(&[P]);
+    for _ in 0..ticks {
+        shell.tap(&[Space, A, Z, Zero]);
+        shell.ticks(1);
+        assert_eq!(shell.title(), None);
+    }
+    assert!(shell.machine() == played.machine() && shell.frame().sound_on);
+    shell.ticks(1);
+    assert_eq!(shell.title().unwrap(), "End of the recording");
+    shell.finish().unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn random_keys_never_leave_anything_stuck_or_unseen() {
+    let buttons = [
+        LeftCtrl,
+        RightCtrl,
+        Enter,
+        KeypadEnter,
+        Space,
+        Up,
+        Down,
+        Left,
+        Right,
+        LeftShift,
+        Z,
+        Slash,
+        KeypadPlus,
+        Equal,
+        Zero,
+        A,
+        D,
+        P,
+        Escape,
+        Backspace,
+        F1,
+        F9,
+        F12,
+    ];
+    for seed in 0..8 {
+        let folder = tempdir().unwrap();
+        let rules = [Rules::Original, Rules::Modern][seed as usize % 2];
+        let mut shell = Shell::new(Setup { seed, ..setup(folder.path(), rules) });
+        let start = shell.machine().clone();
+        let witness = (seed < 4).then(|| Witness::of(&mut shell));
+        let mut random = Random::new(seed);
+        for _ in 0..20_000 {
+            let button = buttons[usize::from(random.below(buttons.len() as u16))];
+            match random.below(12) {
+                0 => shell.press(button),
+                1..=4 => shell.release(button),
+                5 => shell.type_char(char::from(random.below(256) as u8)),
+                _ => shell.advance(Duration::from_millis(random.below(300).into())),
+            }
+            assert!((0.0..=1.0).contains(&shell.frame().progress));
+        }
+        buttons.into_iter().for_each(|button| shell.release(button));
+        for _ in 0..12 {
+            shell.ticks(20);
+            if shell.title().is_some() {
+                shell.tap(&[Escape]);
+            }
+        }
+        assert_eq!(shell.title(), None);
+        assert_eq!(Side::BOTH.map(|side| shell.game().is_raised(side)), [false; 2]);
+        if let Some(witness) = witness {
+            assert!(replayed(start, &witness.actions.take()) == *shell.machine());
+        }
+    }
+}
