@@ -63,7 +63,7 @@ impl Shell {
         self.open(Card::GameOver { deaf_for: GAME_OVER_DEAFNESS });
         for (ahead, (player, state)) in players.into_iter().enumerate() {
             let score = Score {
-                name: showable(self.saves.last_name()),
+                name: String::new(),
                 score: state.score,
                 rules: self.rules(),
                 crazy: state.is_crazy(),
@@ -72,14 +72,27 @@ impl Shell {
                 self.cards.push_back(Card::Name(NameEntry { player, score, offered: true }));
             }
         }
+        self.offer_last_name();
         // Behind the card that is deaf to late flips.
         self.cards.extend(self.saves.take_notices().into_iter().map(Card::Notice));
+    }
+
+    /// False if nobody is waiting to enter a name.
+    fn offer_last_name(&mut self) -> bool {
+        let mut anybody = false;
+        for card in &mut self.cards {
+            if let Card::Name(entry) = card {
+                entry.score.name = showable(self.saves.last_name());
+                anybody = true;
+            }
+        }
+        anybody
     }
 
     pub(super) fn press_in_name_entry(&mut self, mut entry: NameEntry, button: Button) {
         if button.is_enter() {
             let highlighted = self.enter_score(entry);
-            if !self.cards.iter().any(|card| matches!(card, Card::Name(_))) {
+            if !self.offer_last_name() {
                 self.open(Card::Scores { highlighted });
             }
             self.open_notices();
@@ -94,7 +107,11 @@ impl Shell {
 
     pub(super) fn enter_waiting_scores(&mut self) {
         while let Some(card) = self.cards.pop_front() {
-            if let Card::Name(entry) = card {
+            if let Card::Name(mut entry) = card {
+                // Nobody has said that the offered name is theirs.
+                if entry.offered {
+                    entry.score.name.clear();
+                }
                 self.enter_score(entry);
             }
         }

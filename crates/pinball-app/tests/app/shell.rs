@@ -72,6 +72,8 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
 fn x11_only_the_player_who_went_crazy_is_tagged_and_quitting_keeps_the_scores() {
     let folder = tempdir().unwrap();
     let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    let earlier = r#"{"version": 1, "last_name": "Somebody else", "scores": []}"#;
+    std::fs::write(folder.path().join("scores.json"), earlier).unwrap();
     shell.tap(&[Equal, Equal, Zero]);
     shell.play_out(&[]);
     assert_eq!(shell.finish().unwrap(), [""; 0]);
