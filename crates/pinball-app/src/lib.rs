@@ -7,6 +7,7 @@ pub mod ini;
 pub mod language;
 #[cfg(all(feature = "lockstep", not(target_arch = "wasm32")))]
 pub mod lockstep;
+pub mod picture;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod recording;
 pub mod saves;

@@ -1,0 +1,55 @@
+//! What to press now.
+
+use crate::language::Language;
+use crate::picture::colour::*;
+use crate::picture::pen::Pen;
+use crate::picture::shape::Area;
+use crate::picture::text::{bold, regular};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hint {
+    Start,
+    LaunchOrJoin,
+    Launch,
+    Flip,
+    /// How many there are, and whether one of them waits in the launcher.
+    Balls(usize, bool),
+    NewWheel,
+    Tilt,
+}
+
+impl Hint {
+    pub fn paint(self, pen: &mut Pen, area: Area, language: Language) {
+        let say = |english, german| language.pick(english, german);
+        let launch = say("Hold Space, then let go", "Leertaste halten, loslassen");
+        let flip = say("Ctrl and Enter work the flippers", "Strg und Enter bewegen die Flipper");
+        let join = say("+ adds a player", "+ fügt einen Spieler hinzu");
+        let count;
+        let (headline, detail, colour) = match self {
+            Self::Start => (
+                say("Press Space to play", "Leertaste startet das Spiel"),
+                say("For one to four players", "Für einen bis vier Spieler"),
+                GOLD,
+            ),
+            Self::LaunchOrJoin => (launch, join, GOLD),
+            Self::Launch => (launch, flip, GOLD),
+            Self::Flip => (say("Shoot for the moon", "Auf zum Mond"), flip, CYAN),
+            Self::Balls(balls, one_waits) => {
+                count = format!("{balls} {}", say("balls in play", "Kugeln im Spiel"));
+                (count.as_str(), if one_waits { launch } else { flip }, PINK.light(0.2))
+            }
+            Self::NewWheel => (
+                say("Five flags on the moon", "Fünf Flaggen auf dem Mond"),
+                say("A new one is on its way", "Ein neuer ist unterwegs"),
+                GOLD,
+            ),
+            Self::Tilt => ("TILT", say("Too many nudges", "Zu oft gestoßen"), RED.light(0.25)),
+        };
+        let (plate, (x, y), room) =
+            (area.inset(0.5).rounded(9.0), area.centre(), area.width() - 20.0);
+        pen.fill(&plate, downward(area.top, area.bottom, VIOLET.dark(0.62), VIOLET.dark(0.85)));
+        pen.stroke(&plate, 1.0, VIOLET.alpha(0.7));
+        pen.text(headline, (x, y - 9.0), bold(11.0).centred().within(room), colour);
+        pen.text(detail, (x, y + 11.0), regular(9.0).centred().within(room), PAPER.dark(0.12));
+    }
+}
