@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::cards::Card;
 use super::{Button, Shell};
 use crate::frame::ScoreRow;
+use crate::picture::can_show;
 use crate::saves::Score;
 
 const LONGEST_NAME: usize = 16;
@@ -33,10 +34,6 @@ impl NameEntry {
             name.push(character);
         }
     }
-}
-
-fn can_show(character: char) -> bool {
-    matches!(character, ' '..='~')
 }
 
 /// A name from a file may be any text.

@@ -64,8 +64,8 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
     shell.play_out(&[]);
     shell.tap(&[Enter]);
     assert_eq!(offered_name(&shell), "Ada Lovelace II");
-    shell.type_char('B');
-    assert_eq!(offered_name(&shell), "B");
+    shell.type_char('Ö');
+    assert_eq!(offered_name(&shell), "Ö");
 }
 
 #[test]
