@@ -75,10 +75,13 @@ impl Autoplayer {
             for _ in 0..self.players {
                 self.tap(Key::AddPlayer);
             }
-        } else if game.balls.waiting().is_some() {
-            self.work_launcher(game);
         } else {
-            self.consider_nudge(game);
+            if game.balls.waiting().is_some() {
+                self.work_launcher(game);
+            }
+            if !game.waits_for_launch() {
+                self.consider_nudge(game);
+            }
         }
         for side in Side::BOTH {
             self.hands[side as usize] = self.work_flipper(side, game);

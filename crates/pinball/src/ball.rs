@@ -102,9 +102,10 @@ impl<const ROOM: usize> Balls<ROOM> {
         self.count -= 1;
     }
 
-    /// T3: a promoted survivor answers to its old number as well.
-    pub(crate) fn mover(&self, slot: Slot) -> Option<Mover> {
-        let index = usize::from(slot.0).min(self.count).checked_sub(1)?;
+    /// The ball of this slot, after `gone` earlier ones have left. T3: a promoted survivor always
+    /// answers to its old number.
+    pub(crate) fn mover(&self, slot: Slot, gone: usize) -> Option<Mover> {
+        let index = usize::from(slot.0).saturating_sub(gone).min(self.count).checked_sub(1)?;
         Some(Mover { slot, index })
     }
 

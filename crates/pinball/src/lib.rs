@@ -1,6 +1,7 @@
 //! The core of the pinball game: its table, physics and rules, with no I/O.
 //!
-//! It computes bit for bit what the reference program in `original-tools/` computes, from any
+//! [`Game`] follows the original rules and [`ModernGame`] the modern ones; a [`Machine`] is either.
+//! `Game` computes bit for bit what the reference program in `original-tools/` computes, from any
 //! state whose counts and indexes are in the ranges given here. All state is plain public data,
 //! so that a harness can read and write each field. Rule ids such as P1 are those of
 //! `docs/rules.md`.
@@ -27,6 +28,7 @@
 
 mod autoplayer;
 mod ball;
+mod difference;
 mod event;
 mod game;
 mod input;

@@ -1,5 +1,6 @@
 //! One timer callback: the balls, then the mechanisms, then the flippers.
 
+use crate::difference::Difference;
 use crate::{Event, Game, Mode, Outcome, Result, Slot};
 
 const FEWEST_SUBSTEPS: i16 = 3;
@@ -10,11 +11,14 @@ impl<const BALLS: usize> Game<BALLS> {
         let mut ball_is_active = false;
         if self.mode == Mode::Attract {
             self.attract.tick()?;
-        } else if self.wheel_panel.is_running() {
+        } else if self.wheel_panel.is_running() && !Self::has(Difference::PanelRunsInPlay) {
             self.advance_panel();
         } else {
+            if self.wheel_panel.is_running() {
+                self.advance_panel();
+            }
             self.move_balls(events)?;
-            ball_is_active = !self.balls.is_empty() && self.balls.waiting().is_none();
+            ball_is_active = !self.balls.is_empty() && !self.waits_for_launch();
         }
         // T4
         if ball_is_active {
@@ -32,9 +36,11 @@ impl<const BALLS: usize> Game<BALLS> {
 
     /// T1 to T3: the slots are counted once, and each runs until something happens to its ball.
     fn move_balls(&mut self, events: &mut Vec<Event>) -> Result {
-        for slot in Slot::first(self.balls.len()) {
+        let count = self.balls.len();
+        for slot in Slot::first(count) {
+            let mover = self.balls.mover(slot, count.saturating_sub(self.balls.len()));
             for _ in 0..self.substeps_per_callback() {
-                if self.substep(slot, events)? != Outcome::Moved {
+                if self.move_ball(mover, events)? != Outcome::Moved {
                     break;
                 }
             }

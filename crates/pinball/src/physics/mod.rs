@@ -6,14 +6,14 @@ mod scan;
 
 use borland::Real48;
 
-pub(crate) use motion::Motion;
+pub(crate) use motion::{Collision, Motion};
 pub(crate) use scan::BROADPHASE_MARGIN;
 
 use crate::ball::Mover;
+use crate::difference::Difference;
 use crate::rules::Loss;
 use crate::vector::millipixels;
 use crate::{Event, Flags, Game, RecordId, Result, Slot, TABLE, Table, Vector};
-use motion::Collision;
 
 /// Added to the downward velocity in each substep.
 pub const GRAVITY: i32 = 15;
@@ -62,7 +62,15 @@ impl Outcome {
 impl<const BALLS: usize> Game<BALLS> {
     /// Moves one ball once, and appends what that causes to `events`.
     pub fn substep(&mut self, slot: Slot, events: &mut Vec<Event>) -> Result<Outcome> {
-        let Some(mover) = self.balls.mover(slot).filter(|it| !self.balls[it.index].waiting) else {
+        self.move_ball(self.balls.mover(slot, 0), events)
+    }
+
+    pub(crate) fn move_ball(
+        &mut self,
+        mover: Option<Mover>,
+        events: &mut Vec<Event>,
+    ) -> Result<Outcome> {
+        let Some(mover) = mover.filter(|it| !self.balls[it.index].waiting) else {
             return Ok(Outcome::NoBall);
         };
         let ball = &mut self.balls[mover.index];
@@ -101,7 +109,7 @@ impl<const BALLS: usize> Game<BALLS> {
     ) -> Result<Outcome> {
         let response = self.respond(mover, hit)?;
         // T6
-        if mover.slot == Slot::FIRST {
+        if mover.slot == Slot::FIRST || Self::has(Difference::AnyBallSetsLastHit) {
             self.last_hit = hit.record;
         }
         let flags = TABLE[hit.record].flags;

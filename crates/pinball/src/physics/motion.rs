@@ -71,7 +71,7 @@ impl Motion {
     /// If the move runs into this circle, the tangent nearest to the position before the move.
     pub fn tangent_met(&self, centre: Vector, radius: i16) -> Result<Option<Vector>> {
         let approaches = (self.to - self.from).dot(centre - self.from) > 0;
-        let meets = approaches && is_within(self.to - centre, radius)?;
+        let meets = approaches && (self.to - centre).is_within(radius)?;
         Ok(meets.then(|| (self.from - centre).turned()))
     }
 }
@@ -79,10 +79,13 @@ impl Motion {
 impl Record {
     /// For a round record.
     pub(crate) fn encloses(&self, point: Vector) -> Result<bool> {
-        is_within(point - self.origin.to_millipixels(), self.size)
+        (point - self.origin.to_millipixels()).is_within(self.size)
     }
 }
 
-fn is_within(offset: Vector, radius: i16) -> Result<bool> {
-    Ok(offset.length_squared().compare(Real48::from(millipixels(radius)).sqr())?.is_lt())
+impl Vector {
+    /// Whether it is shorter than `radius` pixels.
+    pub(crate) fn is_within(self, radius: i16) -> Result<bool> {
+        Ok(self.length_squared().compare(Real48::from(millipixels(radius)).sqr())?.is_lt())
+    }
 }

@@ -1,6 +1,7 @@
 //! P5: one pass over the records, in id order.
 
 use super::motion::{Collision, Motion};
+use crate::difference::Difference;
 use crate::vector::millipixels;
 use crate::{Event, Game, Kind, Layers, RecordId, Result, TABLE, Table};
 
@@ -26,16 +27,24 @@ impl<const BALLS: usize> Game<BALLS> {
                 Kind::Ball => {}
             }
         }
+        self.meet_wheel_guard(motion)?;
         self.meet_other_balls(motion)
     }
 
-    /// The last records stand for the balls, and their bounds go where those go.
+    /// The last records stand for the balls, and their bounds go where those go. The second
+    /// also stands for every later ball.
     fn meet_other_balls(&self, motion: &mut Motion) -> Result {
-        for (index, (other, id)) in self.balls.iter().zip(RecordId::BALLS).enumerate() {
-            let record = &TABLE[id];
+        let lifted = self.ball_in_claw().filter(|_| Self::has(Difference::ClawLiftsItsBall));
+        if lifted == Some(motion.mover.index) {
+            return Ok(());
+        }
+        let records = RecordId::BALLS.map(|id| (id, &TABLE[id]));
+        for (index, other) in self.balls.iter().enumerate() {
+            let (id, record) = records[index.min(1)];
             let is_near = record.bounds.covers(motion.to - other.position, BROADPHASE_MARGIN);
             if index != motion.mover.index
                 && is_near
+                && lifted != Some(index)
                 && self.records[id].active
                 && let Some(surface) = motion.tangent_met(other.position, record.size)?
             {

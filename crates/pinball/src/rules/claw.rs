@@ -16,6 +16,10 @@ pub struct Claw {
 }
 
 impl<const BALLS: usize> Game<BALLS> {
+    pub(crate) fn ball_in_claw(&self) -> Option<usize> {
+        self.records[RecordId::CLAW].contact.owner()
+    }
+
     pub(super) fn close_claw(&mut self, events: &mut Vec<Event>) {
         self.records[RecordId::CLAW].contact = Contact::FILLED;
         self.claw.rest = REST_CALLBACKS;

@@ -4,16 +4,16 @@ use crate::{Ball, Event, Lamps, Mode, ModernGame, Sound, Vector};
 
 /// They touch no record, and run from the top of the table to the bottom.
 const SPOTS: [Vector; 10] = [
-    Vector::new(170_000, 20_000),
-    Vector::new(170_000, 50_000),
-    Vector::new(170_000, 80_000),
-    Vector::new(170_000, 110_000),
-    Vector::new(170_000, 140_000),
-    Vector::new(170_000, 170_000),
-    Vector::new(170_000, 220_000),
-    Vector::new(170_000, 260_000),
-    Vector::new(170_000, 300_000),
-    Vector::new(170_000, 340_000),
+    Vector::new(60_000, 24_000),
+    Vector::new(265_000, 60_000),
+    Vector::new(132_000, 90_000),
+    Vector::new(240_000, 140_000),
+    Vector::new(35_000, 180_000),
+    Vector::new(250_000, 220_000),
+    Vector::new(110_000, 235_000),
+    Vector::new(215_000, 295_000),
+    Vector::new(100_000, 315_000),
+    Vector::new(180_000, 350_000),
 ];
 
 impl ModernGame {

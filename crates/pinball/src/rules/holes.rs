@@ -1,6 +1,7 @@
 //! P7: holes take a ball, hold it, and then send it on.
 
 use crate::ball::Mover;
+use crate::difference::Difference;
 use crate::physics::Motion;
 use crate::{Ball, Contact, Effect, Event, Game, Lamps, RecordId, Result, Sound, TABLE, Vector};
 
@@ -44,6 +45,8 @@ impl<const BALLS: usize> Game<BALLS> {
             self.hold(mover, id, events);
         } else if !is_inside && !accepts && self.records[id].contact.is_set() {
             motion.meet_circle(id, &TABLE[id])?;
+        } else if is_inside && Self::has(Difference::HolesKickOut) {
+            self.kick_out(motion, id)?;
         }
         Ok(())
     }
@@ -52,11 +55,12 @@ impl<const BALLS: usize> Game<BALLS> {
         let ball = &self.balls[mover.index];
         match self.records[id].contact {
             _ if ball.is_escaping() => false,
+            _ if self.holes_are_closed() && !ball.is_held() => false,
             Contact::FILLED => false,
             Contact::FREE => true,
             _ if ball.is_held() => true,
             // H1: a lock that was made in multiball still takes a ball of its owner's number.
-            owner => Hole::of(id) == Hole::Lock && owner == Contact::owned_by(mover.slot),
+            owner => Hole::of(id) == Hole::Lock && owner == self.owner_word(mover),
         }
     }
 
@@ -64,7 +68,7 @@ impl<const BALLS: usize> Game<BALLS> {
         if !self.balls[mover.index].is_held() {
             self.play(Sound::Capture, events);
         }
-        self.records[id].contact = Contact::owned_by(mover.slot);
+        self.records[id].contact = self.owner_word(mover);
         let ball = &mut self.balls[mover.index];
         ball.capture_age = ball.capture_age.wrapping_add(1);
         let hole = Hole::of(id);
@@ -103,9 +107,17 @@ impl<const BALLS: usize> Game<BALLS> {
         }
     }
 
+    pub(super) fn is_single_capture(&self, mover: Mover) -> bool {
+        if Self::has(Difference::SurvivorIsSingle) {
+            !self.balls.are_several()
+        } else {
+            !self.is_multiball(mover)
+        }
+    }
+
     /// H3 and H4
     fn take_ball(&mut self, mover: Mover, events: &mut Vec<Event>) {
-        let is_single = !self.is_multiball(mover);
+        let is_single = self.is_single_capture(mover);
         if is_single {
             self.start_panel_if_full();
         }

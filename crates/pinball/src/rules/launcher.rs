@@ -3,6 +3,7 @@
 use borland::long;
 
 use crate::ball::Mover;
+use crate::difference::Difference;
 use crate::{Ball, Event, Game, Mode, Slot, Sound};
 
 const MAX_CHARGE: i16 = 12;
@@ -13,6 +14,13 @@ const LAUNCH_SPREAD: u16 = 40;
 const RESTING_SPEED: i32 = 100;
 
 impl<const BALLS: usize> Game<BALLS> {
+    /// T4: whether a ball in the launcher holds up the table.
+    pub(crate) fn waits_for_launch(&self) -> bool {
+        let others_play =
+            Self::has(Difference::PlayGoesOnWhileOneWaits) && self.balls.are_several();
+        self.balls.waiting().is_some() && !others_play
+    }
+
     pub(crate) fn charge_launcher(&mut self) {
         if self.balls.waiting().is_some() && self.launcher_charge < MAX_CHARGE {
             self.launcher_charge += 1;
@@ -29,6 +37,10 @@ impl<const BALLS: usize> Game<BALLS> {
         let charge = long::mul(self.launcher_charge.into(), LAUNCH_STEP);
         let speed = WEAKEST_LAUNCH + charge + self.draw_below(LAUNCH_SPREAD);
         let ball = &mut self.balls[index];
+        if Self::has(Difference::SharedLauncher) {
+            // Whatever pushed it while it waited must not spoil the launch.
+            *ball = Ball::served();
+        }
         ball.waiting = false;
         ball.velocity.y = -speed;
         self.launcher_charge = 0;
@@ -41,7 +53,12 @@ impl<const BALLS: usize> Game<BALLS> {
         if self.balls[mover.index].velocity.y <= -RESTING_SPEED {
             return;
         }
-        if mover.slot == Slot::FIRST {
+        let may_wait = if Self::has(Difference::SharedLauncher) {
+            self.balls.waiting().is_none()
+        } else {
+            mover.slot == Slot::FIRST
+        };
+        if may_wait {
             self.balls[mover.index] = Ball::served();
         } else {
             self.lose_ball(mover, events);

@@ -27,7 +27,7 @@ impl<const BALLS: usize> Game<BALLS> {
     }
 
     pub(crate) fn lose_ball(&mut self, mover: Mover, events: &mut Vec<Event>) -> Loss {
-        self.balls.remove(mover.index);
+        self.remove_ball(mover.index);
         if !self.balls.is_empty() {
             Loss::OthersPlayOn
         } else if self.records[RecordId::SPECIAL_HOLE].contact.is_set() {

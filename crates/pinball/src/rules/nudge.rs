@@ -46,7 +46,7 @@ impl Tilt {
 
 impl<const BALLS: usize> Game<BALLS> {
     pub(crate) fn nudge(&mut self, nudge: Nudge, events: &mut Vec<Event>) {
-        if self.mode != Mode::Playing || self.tilt.tilted || self.balls.waiting().is_some() {
+        if self.mode != Mode::Playing || self.tilt.tilted || self.waits_for_launch() {
             return;
         }
         self.play(Sound::Nudge, events);

@@ -21,7 +21,7 @@ impl<const BALLS: usize> Game<BALLS> {
         self.records[RecordId::SPECIAL_HOLE].active = true;
 
         let mover = motion.mover;
-        let own = Contact::owned_by(mover.slot);
+        let own = self.owner_word(mover);
         let contact = &mut self.records[id].contact;
         if !TABLE[id].encloses(motion.to)? {
             if *contact == own || !self.balls.are_several() {

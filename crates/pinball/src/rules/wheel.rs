@@ -3,6 +3,7 @@
 use borland::long;
 
 use crate::ball::Mover;
+use crate::difference::Difference;
 use crate::{Contact, Event, Game, RecordId, Sound};
 
 const FIRST_LOCK_AWARD: i32 = 10_000;
@@ -32,8 +33,11 @@ impl<const BALLS: usize> Game<BALLS> {
 
     /// H1 and H2
     pub(super) fn complete_lock(&mut self, mover: Mover, id: RecordId, events: &mut Vec<Event>) {
-        if !self.is_multiball(mover) {
+        if self.is_single_capture(mover) || Self::has(Difference::OwnersFollowBalls) {
             self.records[id].contact = Contact::FILLED;
+        }
+        if Self::has(Difference::PanelRunsInPlay) {
+            self.start_panel_if_full();
         }
         if self.tilt.tilted {
             return;
@@ -53,7 +57,8 @@ impl<const BALLS: usize> Game<BALLS> {
     }
 
     pub(super) fn start_panel_if_full(&mut self) {
-        if self.locks() == RecordId::LOCKS.len() {
+        let runs_on = Self::has(Difference::PanelRunsInPlay) && self.wheel_panel.is_running();
+        if self.locks() == RecordId::LOCKS.len() && !runs_on {
             self.wheel_panel.frame = 1;
         }
     }

@@ -19,6 +19,8 @@ impl RecordId {
     pub const SPECIAL_HOLE: Self = Self(148);
     /// The wheel's holes.
     pub const LOCKS: [Self; 5] = Self::run(129);
+    /// The circle in the middle of the wheel.
+    pub const HUB: Self = Self(134);
     /// The triggers above the bumpers.
     pub const TOP_LANES: [Self; 3] = Self::run(87);
     /// The triggers that are lit in turn.

@@ -20,6 +20,11 @@ impl Contact {
         self != Self::FREE
     }
 
+    /// Read as an owner's number, the index that it stands for.
+    pub(crate) fn owner(self) -> Option<usize> {
+        usize::from(self.0).checked_sub(1).filter(|_| self != Self::FILLED)
+    }
+
     pub(crate) fn owned_by(slot: Slot) -> Self {
         Self(slot.number().into())
     }

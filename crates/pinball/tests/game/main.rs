@@ -3,6 +3,7 @@
 mod autoplayer;
 mod backdrop;
 mod layout;
+mod modern;
 mod response;
 mod substep;
 
