@@ -12,6 +12,8 @@ pub mod picture;
 pub mod recording;
 pub mod saves;
 pub mod shell;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod simulate;
 pub mod sound;
 pub mod watcher;
 

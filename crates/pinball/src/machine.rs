@@ -1,5 +1,7 @@
 //! A game whose rule set is chosen while the program runs.
 
+use std::ops::RangeInclusive;
+
 use crate::{Autoplayer, Event, Game, Input, ModernGame, Result};
 
 /// The rule sets.
@@ -9,6 +11,24 @@ pub enum Rules {
     Original,
     /// With the deliberate differences X1 to X11.
     Modern,
+}
+
+impl Rules {
+    /// The default for play comes first.
+    pub const BOTH: [Self; 2] = [Self::Modern, Self::Original];
+
+    /// As it is written in files and on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Original => "original",
+            Self::Modern => "modern",
+        }
+    }
+
+    /// The reverse of [`name`](Self::name), in any letter case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::BOTH.into_iter().find(|rules| rules.name().eq_ignore_ascii_case(name))
+    }
 }
 
 /// Anything that changes a [`Machine`]. The same actions from the same start give the same state.
@@ -31,6 +51,9 @@ pub enum Machine {
 }
 
 impl Machine {
+    /// The Speed settings that a player can choose.
+    pub const SPEEDS: RangeInclusive<i16> = 1..=5;
+
     /// The state after start-up, with this Speed setting.
     pub fn new(rules: Rules, seed: u32, speed: i16) -> Self {
         match rules {

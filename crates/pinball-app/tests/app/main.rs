@@ -5,4 +5,5 @@ mod keys;
 mod saves;
 mod seat;
 mod shell;
+mod simulator;
 mod sound;
