@@ -15,10 +15,10 @@ pub(crate) use destination::Destination;
 pub use load::load;
 pub use recorder::Recorder;
 
+use crate::saves::SPEEDS;
+
 /// More than a day of play.
 const MAX_STEPS: usize = 4_000_000;
-/// A file's Speed goes straight into the count of substeps.
-const SPEEDS: std::ops::RangeInclusive<i16> = 1..=5;
 
 /// The start of a game, and all that happened to it.
 #[derive(Clone, Debug, PartialEq, Eq)]

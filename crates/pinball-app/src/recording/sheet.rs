@@ -39,6 +39,12 @@ impl Head {
     pub fn open(path: &Path) -> Result<Self> {
         let (mut rest, mut bytes) = (fs_err::File::open(path)?, Vec::new());
         rest.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+        let lines_end_in_cr = !bytes.contains(&b'\n') && bytes.contains(&b'\r');
+        ensure!(
+            !lines_end_in_cr,
+            "{}: its lines end in CR: save it with LF or CRLF",
+            path.display()
+        );
         let (mut comments, mut header) = (Vec::new(), None);
         for (line, number) in String::from_utf8_lossy(&bytes).to_lowercase().lines().zip(1..) {
             if let Some(comment) = unpadded(line).strip_prefix('#') {
@@ -56,8 +62,8 @@ impl Head {
         let Self { name, mut bytes, rest, header, .. } = self;
         let (line, separator) = header.with_context(|| {
             format!(
-                "{name}: not a recording: no line of UTF-8 text, ended by LF or CRLF, \
-                 names the columns `step` and `action` or `entry`"
+                "{name}: not a recording: no line of UTF-8 text names the columns \
+                 `step` and `action` or `entry`"
             )
         })?;
         let above = bytes.split_inclusive(|&byte| byte == b'\n').take(line as usize - 1);

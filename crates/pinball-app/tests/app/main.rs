@@ -2,6 +2,9 @@
 
 mod ini;
 mod keys;
+#[cfg(feature = "lockstep")]
+mod lockstep;
+mod recording;
 mod saves;
 mod seat;
 mod shell;
