@@ -27,10 +27,23 @@ pub fn starfield(pen: &mut Pen, sky: Area, count: u32) {
 pub fn steel_ball(pen: &mut Pen, centre: Point, radius: f32) {
     let mut pen = pen.posed(centre, 0.0, radius);
     pen.disc((0.0, 0.0), 1.06, NIGHT.alpha(0.85));
-    let stops = [(0.0, WHITE), (0.3, rgb(0xe6ecf8)), (0.62, rgb(0x96a2bd)), (1.0, rgb(0x2c3350))];
-    pen.disc((0.0, 0.0), 0.98, radial((-0.3, -0.38), 1.4, &stops));
-    pen.stroke(&arc((0.0, 0.0), 0.78, 0.26, 0.42), 0.16, CYAN.light(0.55).alpha(0.6));
-    pen.disc((-0.34, -0.4), 0.22, WHITE);
+    // It mirrors a bright sky, a dark horizon and the playfield.
+    let mirrored = [
+        (0.0, 0xffffff),
+        (0.3, 0xf0f5ff),
+        (0.5, 0xb4c1dc),
+        (0.66, 0x4a5478),
+        (0.82, 0x9aa9d2),
+        (1.0, 0xe2ecff),
+    ];
+    pen.disc(
+        (0.0, 0.0),
+        0.98,
+        radial((-0.3, -0.5), 1.6, &mirrored.map(|(at, hex)| (at, rgb(hex)))),
+    );
+    let edge = [(0.7, NAVY.alpha(0.0)), (1.0, NAVY.alpha(0.4))];
+    pen.disc((0.0, 0.0), 0.98, radial((0.0, 0.0), 1.0, &edge));
+    pen.disc((-0.34, -0.44), 0.22, WHITE);
 }
 
 /// A pointed shape, alike on both sides of x = 0, from its tip to a flat end.

@@ -61,8 +61,8 @@ impl<'a> Pen<'a> {
 
     /// Soft light along a shape's outline.
     pub fn halo(&mut self, shape: &Shape, width: f32, colour: Colour) {
-        for share in [1.0, 0.75, 0.5, 0.3] {
-            self.stroke(shape, width * share, colour.alpha(0.16));
+        for share in [1.0, 0.88, 0.76, 0.64, 0.53, 0.43, 0.34, 0.26] {
+            self.stroke(shape, width * share, colour.alpha(0.13 - 0.09 * share));
         }
     }
 

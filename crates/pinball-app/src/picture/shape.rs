@@ -86,6 +86,16 @@ pub fn polygon(points: &[Point]) -> Shape {
     path.finish()
 }
 
+/// The same line with a few pixels cut from each corner.
+pub fn softened(points: &[Point]) -> Vec<Point> {
+    let toward = |from: Point, to: Point| {
+        between(from, to, (5.0 / (to.0 - from.0).hypot(to.1 - from.1)).min(0.25))
+    };
+    let cut = |three: &[Point]| [toward(three[1], three[0]), toward(three[1], three[2])];
+    let (first, last) = (points.first().copied(), points.last().copied());
+    first.into_iter().chain(points.windows(3).flat_map(cut)).chain(last).collect()
+}
+
 pub fn arc_points(centre: Point, radius: f32, from: f32, to: f32) -> Vec<Point> {
     let steps = ((to - from).abs() * (24.0 + radius)).ceil().max(1.0);
     let point = |step: u16| polar(centre, radius, from + (to - from) * f32::from(step) / steps);

@@ -4,6 +4,7 @@ mod ini;
 mod keys;
 #[cfg(feature = "lockstep")]
 mod lockstep;
+mod picture;
 mod recording;
 mod saves;
 mod seat;

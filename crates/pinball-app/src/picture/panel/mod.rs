@@ -24,9 +24,11 @@ pub fn paint_backdrop(pen: &mut Pen) {
     pen.fill(&behind.rounded(0.0), linear((0.0, 0.0), (0.0, AREA.bottom), &stops));
     pen.glow((430.0, 30.0), 86.0, VIOLET.alpha(0.22));
     pen.glow((570.0, 50.0), 90.0, PINK.alpha(0.16));
-    starfield(pen, Area { bottom: 92.0, ..AREA.inset(6.0) }, 70);
+    starfield(pen, Area { bottom: 68.0, ..AREA.inset(6.0) }, 70);
     logo(pen);
-    pen.rail(&line(&[(AREA.left + 1.0, -4.0), (AREA.left + 1.0, AREA.bottom + 4.0)]), 4.0);
+    let seam = Area { right: AREA.left + 9.0, ..behind }.rounded(0.0);
+    let shade = [(0.0, BLACK), (1.0, BLACK.alpha(0.0))];
+    pen.fill(&seam, linear((AREA.left + 1.0, 0.0), (AREA.left + 9.0, 0.0), &shade));
 }
 
 fn logo(pen: &mut Pen) {

@@ -83,10 +83,10 @@ impl Readout {
                     crazy_tag(pen, (left + 46.0, y + 6.5));
                 }
                 let (size, upper, lower) =
-                    if is_up { (18.0, GOLD.light(0.75), GOLD) } else { (14.0, PAPER, MIST) };
+                    if is_up { (17.0, GOLD.light(0.75), GOLD) } else { (14.0, PAPER, MIST) };
                 let style = bold(size).flush_right().within(168.0);
                 let ink = downward(y - 8.0, y + 6.0, upper, lower);
-                pen.text(&figure(score, language), (right, y), style, ink);
+                pen.text(&figure(score, language), (right, y - 0.5), style, ink);
             }
             Self::EmptySeat(seat) => {
                 pen.fill(&area.rounded(6.0), NIGHT.alpha(0.4));

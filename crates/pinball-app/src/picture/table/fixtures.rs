@@ -5,9 +5,9 @@ use pinball::RecordId;
 use super::geometry::{BALL_RADIUS, WHEEL_HUB, behind, end, middle, origin, radius};
 use crate::picture::PLAYFIELD;
 use crate::picture::colour::*;
-use crate::picture::emblems::MOON;
+use crate::picture::emblems::{MOON, rocket};
 use crate::picture::pen::Pen;
-use crate::picture::shape::{Point, Shape, area, between, circle, line, moon_phase, polygon, star};
+use crate::picture::shape::{Point, Shape, area, between, circle, line, polygon, softened, star};
 
 const RAIL_WIDTH: f32 = 3.2;
 /// The middle of a rail whose face is a ball's radius behind its record.
@@ -28,14 +28,15 @@ pub fn paint(pen: &mut Pen) {
         divider(pen, origin(RecordId(top)), origin(RecordId(top + 2)));
     }
     for id in [68, 69, 105, 106, 155, 51, 75, 121, 122, 123, 124, 125].map(RecordId) {
-        post(pen, origin(id), (radius(id) - BALL_RADIUS).max(0.0) + GIVE);
+        post(pen, id);
     }
-    post(pen, origin(WHEEL_HUB), radius(WHEEL_HUB) - BALL_RADIUS + 1.0);
+    post(pen, WHEEL_HUB);
     square(pen);
     cabinet(pen);
 }
 
-fn post(pen: &mut Pen, at: Point, radius: f32) {
+pub fn post(pen: &mut Pen, id: RecordId) {
+    let (at, radius) = (origin(id), (radius(id) - BALL_RADIUS).max(0.0) + GIVE);
     pen.disc(at, radius + 2.2, NIGHT.alpha(0.55));
     pen.ring(at, radius + 2.2, 0.5, MIST.alpha(0.5));
     pen.glow((at.0 + 1.4, at.1 + 2.0), radius + 3.0, BLACK.alpha(0.8));
@@ -98,7 +99,7 @@ fn aprons(pen: &mut Pen) {
     right.reverse();
     for (guide, wall) in [(left, 67), (right, 86)] {
         let (outer, inner) = (guide[0].0, behind([wall], RAIL_DEPTH)[0].0);
-        let mut corners = guide;
+        let mut corners = softened(&guide);
         let last = corners.len() - 1;
         let (from, to) = (corners[last - 1], corners[last]);
         corners[last] = between(from, to, (inner - from.0) / (to.0 - from.0));
@@ -115,11 +116,18 @@ fn aprons(pen: &mut Pen) {
     }
 }
 
+/// A mission patch.
 fn badge(pen: &mut Pen, (x, y): Point) {
-    pen.disc((x, y), 16.0, NIGHT.alpha(0.75));
-    pen.ring((x, y), 16.0, 1.0, GOLD.alpha(0.8));
-    pen.posed((x, y), 0.1, 1.0).fill(&moon_phase((0.0, 0.0), 11.5, 0.3), MOON);
-    pen.fill(&star((x - 4.0, y - 3.0), 5, 4.6, 1.9), GOLD);
+    pen.disc((x, y), 19.0, downward(y - 19.0, y + 19.0, NIGHT, rgb(0x3a1f78)));
+    pen.ring((x, y), 19.0, 1.8, chrome((x, y), 19.0));
+    pen.ring((x, y), 16.6, 0.5, GOLD.alpha(0.7));
+    let inward = if x < PLAYFIELD.centre().0 { 1.0 } else { -1.0 };
+    let moon = (x + 7.0 * inward, y - 7.0);
+    pen.disc(moon, 5.2, sphere(moon, 6.5, MOON));
+    rocket(&mut pen.posed((x - 2.5 * inward, y + 1.5), 0.11 * inward, 0.3), 26.0);
+    for (dx, dy) in [(-8.0, -8.0), (8.0, 7.0)] {
+        pen.fill(&star((x + dx * inward, y + dy), 4, 2.6, 0.7), PAPER);
+    }
 }
 
 /// A rubber band round two posts and the lower end of an upright line.
@@ -153,6 +161,7 @@ fn cabinet(pen: &mut Pen) {
     let mut wall = behind([4].into_iter().chain(11..=22).chain([1, 23, 24, 3]), RAIL_DEPTH);
     let last = wall.len() - 1;
     (wall[0].1, wall[last].1) = (BELOW, BELOW);
+    let mut wall = softened(&softened(&wall));
     let rail = line(&wall);
     pen.halo(&rail, 22.0, BLACK.alpha(0.7));
     let (left, right) = (-8.0, PLAYFIELD.right + 8.0);

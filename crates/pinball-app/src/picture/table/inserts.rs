@@ -2,6 +2,7 @@
 
 use pinball::{Flags, RecordId, TABLE};
 
+use super::fixtures::post;
 use super::geometry::{origin, radius};
 use crate::picture::colour::*;
 use crate::picture::emblems::NAME;
@@ -11,6 +12,8 @@ use crate::picture::text::bold;
 
 pub const GLOW_RADIUS: f32 = 19.0;
 pub const SPECIAL_LAMP: Area = area(9.0, 14.0, 25.0, 30.0);
+/// It stands in the middle magnet's field.
+const DRAIN_POST: RecordId = RecordId(69);
 
 /// Paints a lens at the origin, and returns the colour for what is printed on it.
 fn lens(pen: &mut Pen, shape: &Shape, colour: Colour, lit: bool) -> Colour {
@@ -22,7 +25,7 @@ fn lens(pen: &mut Pen, shape: &Shape, colour: Colour, lit: bool) -> Colour {
     pen.stroke(shape, 2.2, if lit { colour.dark(0.35) } else { NIGHT.alpha(0.8) });
     pen.fill(shape, radial((-0.8, -1.2), 8.0, &[(0.0, centre), (1.0, edge)]));
     pen.stroke(shape, 0.7, if lit { colour.light(0.7) } else { colour.dark(0.35) });
-    if lit { colour.dark(0.82) } else { colour.dark(0.12) }
+    if lit { colour.dark(0.82) } else { colour.dark(0.25) }
 }
 
 fn round_lens(pen: &mut Pen, radius: f32, colour: Colour, lit: bool) -> Colour {
@@ -93,6 +96,9 @@ pub fn magnet(pen: &mut Pen, id: RecordId, on: bool) {
         pen.halo(&field.inset(3.0).rounded(4.0), 14.0, CYAN.alpha(0.6));
         let beam = downward(field.top, field.bottom, CYAN.alpha(0.15), CYAN.alpha(0.55));
         pen.fill(&field.rounded(6.0), beam);
+        if id == RecordId::MIDDLE_MAGNET {
+            post(pen, DRAIN_POST);
+        }
     }
     let arrows = (1_u8..).map(|row| y - 2.0 - 10.0 * f32::from(row));
     for y in arrows.take_while(|&y| y > field.top + 2.0) {

@@ -88,7 +88,7 @@ pub fn claw(pen: &mut Pen, closure: f32, lamp: Colour) {
     for side in [1.0, -1.0] {
         let pose = Transform::from_translate(hinge.0, 0.0)
             .pre_scale(1.0, side)
-            .pre_rotate(14.0 - 30.0 * closure);
+            .pre_rotate(24.0 - 24.0 * closure);
         let pen = &mut pen.within(pose);
         let jaw = [
             (1.5, -1.0),

@@ -133,7 +133,10 @@ fn holes(game: &ModernGame, pieces: &mut Vec<Piece>) {
     }
     let special = game.records[RecordId::SPECIAL_HOLE];
     pieces.extend((!special.active).then_some(Piece::SpecialShutter));
-    pieces.extend(special.contact.is_set().then_some(Piece::LitRim(RecordId::SPECIAL_HOLE)));
+    let has_lamp = pieces.contains(&Piece::SpecialLamp);
+    pieces.extend(
+        (special.contact.is_set() && !has_lamp).then_some(Piece::LitRim(RecordId::SPECIAL_HOLE)),
+    );
     if game.records[RecordId::CLAW].contact == Contact::FILLED {
         pieces.push(Piece::ClawLid(Level::of(f32::from(game.claw.rest) / CLAW_REST)));
     }

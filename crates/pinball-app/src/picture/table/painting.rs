@@ -21,6 +21,7 @@ pub fn paint(pen: &mut Pen) {
     satellite(pen);
     pen.glow((AXIS, 356.0), 38.0, ORANGE.alpha(0.4));
     rocket(&mut pen.posed((AXIS, 316.0), 0.0, 1.05), 44.0);
+    pen.glow((AXIS, 308.0), 52.0, rgb(0x45217c).alpha(0.5));
     // Varnish, so that the painting stays behind the balls and the lamps.
     pen.fill(&PLAYFIELD.rounded(0.0), NAVY.alpha(0.14));
 }

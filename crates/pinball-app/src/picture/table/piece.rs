@@ -1,7 +1,6 @@
 //! The sprites of the playfield. Each value has one look, and there are only so many values.
 
-use pinball::RecordId;
-use pinball::Side;
+use pinball::{RecordId, Side};
 
 use super::geometry::{BALL_RADIUS, origin};
 use super::{inserts, mechanisms, targets};
