@@ -99,7 +99,7 @@ fn every_state_of_the_table_is_shown_in_its_place() {
         }
     }
     for frame in [10, 60, 140, 141 + 20, 270] {
-        cases.push(case!(near(RecordId(134), 42), |f| f.game.wheel_panel = WheelPanel { frame }));
+        cases.push(case!(near(RecordId::HUB, 42), |f| f.game.wheel_panel = WheelPanel { frame }));
     }
     for charge in 1..=12 {
         cases.push(case!([312, 430, 340, 460], |f| f.game.launcher_charge = charge));
@@ -279,7 +279,7 @@ fn a_larger_picture_is_the_same_picture() {
 
 #[test]
 fn the_font_has_ascii_and_the_letters_of_latin_1() {
-    let letters = ('À'..='ÿ').filter(|letter| letter.is_alphabetic());
+    let letters = ('ª'..='ÿ').filter(|letter| letter.is_alphabetic());
     assert!((' '..='~').chain(letters).all(can_show));
     assert!(!['\0', '\n', '\u{7f}', '×', 'Ω', '月'].into_iter().any(can_show));
 }

@@ -2,7 +2,7 @@
 
 use pinball::RecordId;
 
-use super::geometry::{BALL_RADIUS, WHEEL_HUB, behind, end, middle, origin, radius};
+use super::geometry::{BALL_RADIUS, behind, end, middle, origin, radius};
 use crate::picture::PLAYFIELD;
 use crate::picture::colour::*;
 use crate::picture::emblems::{MOON, rocket};
@@ -30,7 +30,7 @@ pub fn paint(pen: &mut Pen) {
     for id in [68, 69, 105, 106, 155, 51, 75, 121, 122, 123, 124, 125].map(RecordId) {
         post(pen, id);
     }
-    post(pen, WHEEL_HUB);
+    post(pen, RecordId::HUB);
     square(pen);
     cabinet(pen);
 }

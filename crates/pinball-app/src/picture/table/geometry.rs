@@ -5,7 +5,6 @@ use pinball::{RecordId, TABLE};
 use crate::picture::shape::Point;
 
 pub const BALL_RADIUS: f32 = 6.0;
-pub const WHEEL_HUB: RecordId = RecordId(134);
 /// X8: balls keep 48 pixels from the hub while the wheel is replaced.
 pub const WHEEL_RADIUS: f32 = 48.0 - BALL_RADIUS;
 

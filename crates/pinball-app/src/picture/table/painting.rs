@@ -3,7 +3,7 @@
 use pinball::RecordId;
 use tiny_skia::Transform;
 
-use super::geometry::{WHEEL_HUB, WHEEL_RADIUS, middle, origin};
+use super::geometry::{WHEEL_RADIUS, middle, origin};
 use crate::picture::PLAYFIELD;
 use crate::picture::colour::*;
 use crate::picture::emblems::{craters, rocket, starfield};
@@ -69,7 +69,7 @@ fn orbits(pen: &mut Pen) {
     pen.glow(bumpers, 62.0, rgb(0x2a7bff).alpha(0.25));
     pen.ring(bumpers, 32.0, 0.7, CYAN.alpha(0.3));
     for dot in 0..64_u8 {
-        pen.disc(polar(origin(WHEEL_HUB), 50.0, f32::from(dot) / 64.0), 0.6, MIST.alpha(0.6));
+        pen.disc(polar(origin(RecordId::HUB), 50.0, f32::from(dot) / 64.0), 0.6, MIST.alpha(0.6));
     }
     // The launched ball's way round the arch.
     for step in 0..6_u8 {
@@ -82,7 +82,7 @@ fn orbits(pen: &mut Pen) {
 
 /// The wheel.
 fn moon(pen: &mut Pen) {
-    let hub = origin(WHEEL_HUB);
+    let hub = origin(RecordId::HUB);
     pen.glow(hub, 78.0, MIST.alpha(0.6));
     let stops = [(0.0, rgb(0xd9d8e4)), (0.5, rgb(0x9a9cbe)), (1.0, rgb(0x3c3f78))];
     pen.disc(hub, WHEEL_RADIUS, radial((hub.0 - 16.0, hub.1 - 18.0), 70.0, &stops));

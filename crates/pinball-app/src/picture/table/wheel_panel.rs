@@ -1,8 +1,8 @@
 //! H3: a hatch closes over the full wheel, and a new moon waxes behind it.
 
-use pinball::WheelPanel;
+use pinball::{RecordId, WheelPanel};
 
-use super::geometry::{WHEEL_HUB, WHEEL_RADIUS, origin};
+use super::geometry::{WHEEL_RADIUS, origin};
 use crate::frame::Frame;
 use crate::picture::colour::*;
 use crate::picture::emblems::{MOON, craters, rocket};
@@ -18,7 +18,7 @@ const BULBS: u8 = 20;
 
 /// The scene, if the panel is running. It changes in every picture, so it is never kept.
 pub fn wheel_panel(frame: &Frame, scale: f32) -> Option<Sprite> {
-    let hub = origin(WHEEL_HUB);
+    let hub = origin(RecordId::HUB);
     frame.game.wheel_panel.is_running().then(|| {
         let time =
             frame.blend(|game| game.wheel_panel.frame.into()) / f32::from(WheelPanel::FRAMES);
