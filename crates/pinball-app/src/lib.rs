@@ -2,6 +2,8 @@
 
 #![doc(hidden)]
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
 pub mod frame;
 pub mod ini;
 pub mod language;
@@ -16,6 +18,7 @@ pub mod shell;
 pub mod simulate;
 pub mod sound;
 pub mod watcher;
+pub mod window;
 
 use std::time::Duration;
 

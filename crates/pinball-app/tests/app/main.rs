@@ -1,5 +1,6 @@
 //! The parts of the program `pinball`, from outside.
 
+mod cli;
 mod ini;
 mod keys;
 #[cfg(feature = "lockstep")]

@@ -1,0 +1,80 @@
+//! The loop that joins the shell to a screen, a keyboard and a speaker.
+
+mod canvas;
+mod icon;
+mod keyboard;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod native;
+
+use std::time::Duration;
+
+use macroquad::input::{clear_input_queue, is_quit_requested, prevent_quit, utils};
+use macroquad::miniquad::conf::{Conf, Platform};
+use macroquad::miniquad::window::set_fullscreen;
+use macroquad::time::get_frame_time;
+use macroquad::window::next_frame;
+
+use crate::shell::{Cue, Shell};
+use crate::sound::Speaker;
+use canvas::Canvas;
+use keyboard::{Keyboard, Stroke};
+
+/// One and a half times the picture, which still fits a small laptop.
+const FIRST_SIZE: (i32, i32) = (960, 690);
+
+/// What a desktop and a browser do differently.
+pub trait Host {
+    /// Called before each frame is shown. It may wait.
+    fn pace(&mut self);
+    /// Whether the program was told from outside to end.
+    fn interrupted(&self) -> bool;
+}
+
+pub fn conf() -> Conf {
+    Conf {
+        window_title: "Moonshot".into(),
+        window_width: FIRST_SIZE.0,
+        window_height: FIRST_SIZE.1,
+        high_dpi: true,
+        icon: Some(icon::draw()),
+        platform: Platform { linux_wm_class: "moonshot", ..Platform::default() },
+        ..Conf::default()
+    }
+}
+
+/// Runs until the player leaves. The caller then finishes the shell.
+pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl Host) {
+    prevent_quit();
+    let subscriber = utils::register_input_subscriber();
+    let mut keyboard = Keyboard::default();
+    let mut canvas = Canvas::new();
+    let mut full_screen = false;
+    while !(shell.wants_to_quit() || is_quit_requested() || host.interrupted()) {
+        utils::repeat_all_miniquad_input(&mut keyboard, subscriber);
+        // macroquad keeps every typed character until it is asked for it.
+        clear_input_queue();
+        for stroke in keyboard.take() {
+            match stroke {
+                Stroke::Press(button) => shell.press(button),
+                Stroke::Release(button) => shell.release(button),
+                Stroke::Type(character) => shell.type_char(character),
+                Stroke::LoseFocus => shell.lose_focus(),
+                Stroke::FullScreen => {
+                    full_screen = !full_screen;
+                    set_fullscreen(full_screen);
+                }
+            }
+        }
+        // It is wall-clock time, which can be set back.
+        let elapsed = Duration::try_from_secs_f32(get_frame_time()).unwrap_or_default();
+        shell.advance(elapsed);
+        match shell.take_sound() {
+            Some(Cue::Play(sound)) => speaker.play(sound),
+            Some(Cue::Stop) => speaker.stop(),
+            None => {}
+        }
+        canvas.show(&shell.frame(), elapsed);
+        host.pace();
+        next_frame().await;
+    }
+}
