@@ -19,11 +19,11 @@ fn after(display: &Display, buttons: &[Button]) -> Frame {
 pub fn keys_do_not_stick_when_the_focus_goes(display: &Display) -> Result<()> {
     let mut program = Program::start(display, "--record game.csv")?;
     let root = display.xdotool("search --maxdepth 0 --name .*")?;
-    program.keys(&format!("key space keydown Left windowfocus {root}"))?;
+    // With the pointer outside it too, the window does not hear of the release.
+    program.keys(&format!("mousemove 990 690 key space keydown Left windowfocus {root}"))?;
     let pause = Sight::card(&after(display, &[Button::P]));
     program.expect("the pause after losing the focus", &pause)?;
-    // With the pointer elsewhere, the window does not hear of the release.
-    program.keys("mousemove 990 690 keyup Left")?;
+    program.keys("keyup Left")?;
     program.focus()?;
     program.keys("key p Left Escape Up Return")?;
     assert!(program.wait()?.status.success());
