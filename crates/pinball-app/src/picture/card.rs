@@ -5,6 +5,7 @@ use super::colour::*;
 use super::emblems::{crazy_tag, tile};
 use super::pen::Pen;
 use super::shape::{Area, area, line, star};
+use super::sprite::Sprite;
 use super::text::{ELLIPSIS, bold, figure, regular};
 use crate::frame::{Body, Overlay, ScoreRow};
 use crate::language::Language;
@@ -28,26 +29,44 @@ const MOST_SCORES: usize = 10;
 /// A slice of a card's body: its height, and how to paint it downward from y = 0.
 type Block<'a> = (f32, Box<dyn Fn(&mut Pen) + 'a>);
 
-pub fn paint(pen: &mut Pen, overlay: &Overlay, language: Language) {
-    let blocks = blocks(&overlay.body, language);
-    let height = HEADER + height_of(&blocks) + FOOTER;
-    let top = ((WHOLE.bottom - height) / 2.0).round();
-    pen.fill(&WHOLE.inset(-4.0).rounded(0.0), NIGHT.alpha(0.66));
-    mount(pen, area(LEFT - MARGIN, top, RIGHT + MARGIN, top + height), overlay);
-    let mut y = top + HEADER;
-    for (height, paint) in blocks {
-        paint(&mut pen.at((0.0, y)));
-        y += height;
+pub struct Card {
+    pub overlay: Overlay,
+    pub sprite: Sprite,
+    /// The card without words. It is slow to paint, and typing or choosing does not change it.
+    blank: (Area, Sprite),
+}
+
+impl Card {
+    pub fn new(overlay: &Overlay, language: Language, scale: f32, last: Option<Self>) -> Self {
+        let blocks = blocks(&overlay.body, language);
+        let height = HEADER + height_of(&blocks) + FOOTER;
+        let top = ((WHOLE.bottom - height) / 2.0).round();
+        let card = area(LEFT - MARGIN, top, RIGHT + MARGIN, top + height);
+        let kept = last.map(|last| last.blank).filter(|(area, _)| *area == card);
+        let blank =
+            kept.unwrap_or_else(|| (card, Sprite::paint(WHOLE, scale, |pen| mount(pen, card))));
+        let sprite = blank.1.clone().painted_over(scale, |pen| {
+            title_and_footer(pen, card, overlay);
+            let mut y = top + HEADER;
+            for (height, paint) in blocks {
+                paint(&mut pen.at((0.0, y)));
+                y += height;
+            }
+        });
+        Self { overlay: overlay.clone(), sprite, blank }
     }
 }
 
-fn mount(pen: &mut Pen, card: Area, overlay: &Overlay) {
+fn mount(pen: &mut Pen, card: Area) {
+    pen.flood(NIGHT.alpha(0.66));
     let shape = card.rounded(14.0);
     pen.halo(&shape, 22.0, VIOLET.alpha(0.3));
     let stops = [(0.0, rgb(0x33237c)), (0.35, NAVY), (1.0, NAVY.dark(0.45))];
     pen.fill(&shape, linear((0.0, card.top), (0.0, card.top + 200.0), &stops));
     pen.stroke(&shape, 1.5, downward(card.top, card.bottom, GOLD, VIOLET));
+}
 
+fn title_and_footer(pen: &mut Pen, card: Area, overlay: &Overlay) {
     let y = card.top + 24.0;
     let (style, title) = bold(16.0).centred().within(WIDTH - 50.0).fit(&overlay.title);
     pen.text(&title, (MIDDLE, y), style, downward(y - 8.0, y + 9.0, GOLD.light(0.8), GOLD));

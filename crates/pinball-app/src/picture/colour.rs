@@ -49,7 +49,7 @@ impl Colour {
         self.mix(NIGHT, share)
     }
 
-    fn to_skia(self) -> Color {
+    pub fn to_skia(self) -> Color {
         let [red, green, blue, opacity] = self.0.map(|part| part.clamp(0.0, 1.0));
         Color::from_rgba(red, green, blue, opacity).unwrap_or(Color::TRANSPARENT)
     }

@@ -21,6 +21,7 @@ use tiny_skia::Pixmap;
 
 use crate::frame::{Frame, Overlay};
 use crate::language::Language;
+use card::Card;
 pub use font::can_show;
 use panel::Readout;
 use shape::{Area, area};
@@ -32,6 +33,12 @@ const PLAYFIELD: Area = Area { right: pinball::Table::WIDTH as f32, ..WHOLE };
 const SMALLEST_SCALE: f32 = 0.25;
 const LARGEST_SCALE: f32 = 8.0;
 
+struct Shown {
+    readout: Readout,
+    plate: Sprite,
+    sprite: Sprite,
+}
+
 pub struct Renderer {
     scale: f32,
     backdrop: Sprite,
@@ -39,8 +46,8 @@ pub struct Renderer {
     pieces: HashMap<Piece, Sprite>,
     /// The rest is what `picture` now shows.
     language: Language,
-    readouts: Vec<(Readout, Sprite)>,
-    card: Option<(Overlay, Sprite)>,
+    readouts: Vec<Shown>,
+    card: Option<Card>,
 }
 
 impl Renderer {
@@ -48,7 +55,7 @@ impl Renderer {
     pub fn new(scale: f32) -> Self {
         let scale = if scale.is_nan() { 1.0 } else { scale.clamp(SMALLEST_SCALE, LARGEST_SCALE) };
         let backdrop = Sprite::paint(WHOLE, scale, |pen| {
-            pen.fill(&WHOLE.inset(-4.0).rounded(0.0), colour::NIGHT);
+            pen.flood(colour::NIGHT);
             table::paint_backdrop(pen);
             panel::paint_backdrop(pen);
         });
@@ -80,21 +87,28 @@ impl Renderer {
     fn draw_panel(&mut self, frame: &Frame, is_spoilt: bool) {
         let wanted = panel::readouts(frame);
         let clip = Patch::of(panel::AREA, self.scale);
-        for (_, stale) in self.readouts.extract_if(.., |(shown, _)| !wanted.contains(shown)) {
-            self.picture.restore(&self.backdrop, stale.patch);
-        }
+        let stale: Vec<_> =
+            self.readouts.extract_if(.., |old| !wanted.contains(&old.readout)).collect();
+        stale.iter().for_each(|old| self.picture.restore(&self.backdrop, old.sprite.patch));
         if is_spoilt {
             self.picture.restore(&self.backdrop, clip);
-            self.readouts.iter().for_each(|(_, sprite)| self.picture.stamp(sprite, (0, 0), clip));
+            self.readouts.iter().for_each(|kept| self.picture.stamp(&kept.sprite, (0, 0), clip));
         }
         for readout in wanted {
-            if self.readouts.iter().all(|(shown, _)| *shown != readout) {
-                let sprite = Sprite::paint(readout.area(), self.scale, |pen| {
-                    readout.paint(pen, frame.language);
-                });
-                self.picture.stamp(&sprite, (0, 0), clip);
-                self.readouts.push((readout, sprite));
+            if self.readouts.iter().any(|kept| kept.readout == readout) {
+                continue;
             }
+            let plate = match stale.iter().find(|old| old.readout.shares_plate_with(&readout)) {
+                Some(old) => old.plate.clone(),
+                None => Sprite::paint(readout.area(), self.scale, |pen| {
+                    readout.paint_plate(pen, frame.language)
+                }),
+            };
+            let sprite = plate
+                .clone()
+                .painted_over(self.scale, |pen| readout.paint_news(pen, frame.language));
+            self.picture.stamp(&sprite, (0, 0), clip);
+            self.readouts.push(Shown { readout, plate, sprite });
         }
     }
 
@@ -108,9 +122,6 @@ impl Renderer {
         for piece in table::below_balls(frame) {
             stamp(&mut self.picture, piece, (0, 0));
         }
-        if let Some(porthole) = table::wheel_panel(frame, scale) {
-            self.picture.stamp(&porthole, (0, 0), clip);
-        }
         for centre in motion::ball_centres(frame) {
             let (ball, offset) = Piece::ball(centre, scale);
             stamp(&mut self.picture, ball, offset);
@@ -121,12 +132,12 @@ impl Renderer {
     }
 
     fn draw_card(&mut self, overlay: Option<&Overlay>) {
-        self.card.take_if(|(shown, _)| Some(&*shown) != overlay);
+        let last = self.card.take();
         let Some(overlay) = overlay else { return };
-        let (_, sprite) = self.card.get_or_insert_with(|| {
-            let paint = |pen: &mut pen::Pen| card::paint(pen, overlay, self.language);
-            (overlay.clone(), Sprite::paint(WHOLE, self.scale, paint))
+        let card = self.card.insert(match last {
+            Some(card) if card.overlay == *overlay => card,
+            last => Card::new(overlay, self.language, self.scale, last),
         });
-        self.picture.stamp(sprite, (0, 0), sprite.patch);
+        self.picture.stamp(&card.sprite, (0, 0), card.sprite.patch);
     }
 }

@@ -30,6 +30,11 @@ impl<'a> Pen<'a> {
         self.within(turned.pre_scale(size, size))
     }
 
+    /// Replaces every pixel.
+    pub fn flood(&mut self, colour: Colour) {
+        self.pixmap.fill(colour.to_skia());
+    }
+
     pub fn fill(&mut self, shape: &Shape, ink: impl Into<Ink>) {
         let Some(path) = shape else { return };
         let paint = Paint { shader: ink.into().0, ..Paint::default() };
@@ -41,7 +46,7 @@ impl<'a> Pen<'a> {
         let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
         let stroke = Stroke { width, line_cap, line_join, ..Stroke::default() };
         let fineness = PathStroker::compute_resolution_scale(&self.transform);
-        self.fill(&shape.as_ref().and_then(|path| path.stroke(&stroke, 2.0 * fineness)), ink);
+        self.fill(&shape.as_ref().and_then(|path| path.stroke(&stroke, fineness)), ink);
     }
 
     pub fn disc(&mut self, centre: Point, radius: f32, ink: impl Into<Ink>) {

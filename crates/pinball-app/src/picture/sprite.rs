@@ -49,12 +49,16 @@ impl Sprite {
     pub fn paint(area: Area, scale: f32, paint: impl FnOnce(&mut Pen)) -> Self {
         let patch = Patch::of(area, scale);
         let [width, height] = [patch.right - patch.left, patch.bottom - patch.top];
-        let mut pixmap = Pixmap::new(width.unsigned_abs().max(1), height.unsigned_abs().max(1))
+        let pixmap = Pixmap::new(width.unsigned_abs().max(1), height.unsigned_abs().max(1))
             .expect("no sprite is larger than the picture");
+        Self { pixmap, patch }.painted_over(scale, paint)
+    }
+
+    pub fn painted_over(mut self, scale: f32, paint: impl FnOnce(&mut Pen)) -> Self {
         let transform = Transform::from_scale(scale, scale)
-            .post_translate(-patch.left as f32, -patch.top as f32);
-        paint(&mut Pen::new(&mut pixmap, transform));
-        Self { pixmap, patch }
+            .post_translate(-self.patch.left as f32, -self.patch.top as f32);
+        paint(&mut Pen::new(&mut self.pixmap, transform));
+        self
     }
 
     /// Takes the pixels within `clip` from `source`.

@@ -19,6 +19,12 @@ pub enum Hint {
 }
 
 impl Hint {
+    pub fn paint_plate(pen: &mut Pen, area: Area) {
+        let plate = area.inset(0.5).rounded(9.0);
+        pen.fill(&plate, downward(area.top, area.bottom, VIOLET.dark(0.62), VIOLET.dark(0.85)));
+        pen.stroke(&plate, 1.0, VIOLET.alpha(0.7));
+    }
+
     pub fn paint(self, pen: &mut Pen, area: Area, language: Language) {
         let say = |english, german| language.pick(english, german);
         let launch = say("Hold Space, then let go", "Leertaste halten, loslassen");
@@ -45,10 +51,7 @@ impl Hint {
             ),
             Self::Tilt => ("TILT", say("Too many nudges", "Zu oft gestoßen"), RED.light(0.25)),
         };
-        let (plate, (x, y), room) =
-            (area.inset(0.5).rounded(9.0), area.centre(), area.width() - 20.0);
-        pen.fill(&plate, downward(area.top, area.bottom, VIOLET.dark(0.62), VIOLET.dark(0.85)));
-        pen.stroke(&plate, 1.0, VIOLET.alpha(0.7));
+        let ((x, y), room) = (area.centre(), area.width() - 20.0);
         pen.text(headline, (x, y - 9.0), bold(11.0).centred().within(room), colour);
         pen.text(detail, (x, y + 11.0), regular(9.0).centred().within(room), PAPER.dark(0.12));
     }

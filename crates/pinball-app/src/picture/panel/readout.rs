@@ -69,11 +69,40 @@ impl Readout {
         }
     }
 
-    pub fn paint(&self, pen: &mut Pen, language: Language) {
+    /// Whether they differ only in what [`Self::paint_news`] paints.
+    pub fn shares_plate_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (&Self::Player { score, .. }, &Self::Player { seat, markers, crazy, is_up, .. }) => {
+                *self == Self::Player { seat, score, markers, crazy, is_up }
+            }
+            (Self::Bonus(_), Self::Bonus(_)) | (Self::Hint(_), Self::Hint(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// What can change in every callback. It goes over the plate.
+    pub fn paint_news(&self, pen: &mut Pen, language: Language) {
+        let area = self.area();
+        let (right, y) = (area.right - PADDING, area.centre().1);
+        match *self {
+            Self::Player { score, is_up, .. } => {
+                let (size, upper, lower) =
+                    if is_up { (17.0, GOLD.light(0.75), GOLD) } else { (14.0, PAPER, MIST) };
+                let style = bold(size).flush_right().within(168.0);
+                let ink = downward(y - 8.0, y + 6.0, upper, lower);
+                pen.text(&figure(score, language), (right, y - 0.5), style, ink);
+            }
+            Self::Bonus(bonus) => gauge_value(pen, area, &figure(bonus, language), CYAN),
+            Self::Hint(hint) => hint.paint(pen, area, language),
+            _ => {}
+        }
+    }
+
+    pub fn paint_plate(&self, pen: &mut Pen, language: Language) {
         let area = self.area();
         let (left, right, y) = (area.left + PADDING, area.right - PADDING, area.centre().1);
         match *self {
-            Self::Player { seat, score, markers, crazy, is_up } => {
+            Self::Player { seat, markers, crazy, is_up, .. } => {
                 tile(pen, area, is_up);
                 let (badge, number) = if is_up { (GOLD, NIGHT) } else { (INDIGO, PAPER) };
                 pen.disc((left + 7.0, y), 10.0, badge);
@@ -82,11 +111,6 @@ impl Readout {
                 if crazy {
                     crazy_tag(pen, (left + 46.0, y + 6.5));
                 }
-                let (size, upper, lower) =
-                    if is_up { (17.0, GOLD.light(0.75), GOLD) } else { (14.0, PAPER, MIST) };
-                let style = bold(size).flush_right().within(168.0);
-                let ink = downward(y - 8.0, y + 6.0, upper, lower);
-                pen.text(&figure(score, language), (right, y - 0.5), style, ink);
             }
             Self::EmptySeat(seat) => {
                 pen.fill(&area.rounded(6.0), NIGHT.alpha(0.4));
@@ -94,7 +118,7 @@ impl Readout {
                 pen.text(&(seat + 1).to_string(), (left + 6.8, y), bold(10.0).centred(), INDIGO);
                 pen.text("- - -", (right, y), bold(10.0).flush_right(), INDIGO);
             }
-            Self::Bonus(bonus) => gauge(pen, area, "BONUS", &figure(bonus, language), CYAN),
+            Self::Bonus(_) => gauge(pen, area, "BONUS", "", CYAN),
             Self::Multiplier(times) => {
                 let caption = language.pick("MULTIPLIER", "FAKTOR");
                 gauge(pen, area, caption, &format!("x{times}"), CYAN);
@@ -122,7 +146,7 @@ impl Readout {
             Self::Moons(lit) => moons(pen, area, lit),
             Self::Strip(lit) => strip(pen, area, lit),
             Self::Best(ref row) => best(pen, area, row.as_ref(), language),
-            Self::Hint(hint) => hint.paint(pen, area, language),
+            Self::Hint(_) => Hint::paint_plate(pen, area),
             Self::Status(ref status) => {
                 let style = regular(8.0).centred().within(area.width() - 4.0);
                 pen.text(status, (area.centre().0, y - 0.5), style, GREEN);
@@ -156,6 +180,11 @@ fn gauge(pen: &mut Pen, area: Area, caption: &str, value: &str, colour: Colour) 
     let (left, room) = (area.left + PADDING, area.width() - 2.0 * PADDING);
     tile(pen, area, false);
     pen.text(caption, (left, area.top + 11.5), CAPTION.within(room), MIST);
+    gauge_value(pen, area, value, colour);
+}
+
+fn gauge_value(pen: &mut Pen, area: Area, value: &str, colour: Colour) {
+    let (left, room) = (area.left + PADDING, area.width() - 2.0 * PADDING);
     pen.text(value, (left, area.top + 27.0), bold(11.0).within(room), colour);
 }
 

@@ -16,7 +16,6 @@ use crate::frame::Frame;
 use piece::Level;
 pub use piece::Piece;
 use targets::{BUMPERS, GROUP_LINES};
-pub use wheel_panel::wheel_panel;
 
 /// How many callbacks each countdown starts from.
 const BUMPER_FLASH: f32 = 5.0;
@@ -61,6 +60,7 @@ pub fn below_balls(frame: &Frame) -> Vec<Piece> {
         pieces.extend(game.tilt.tilted.then_some(Piece::Tilt));
     }
     holes(game, &mut pieces);
+    pieces.extend(wheel_panel::layers(frame).into_iter().map(Piece::WheelPanel));
     for side in Side::BOTH {
         let lift = Level::of(frame.blend(|game| game.is_raised(side).into()));
         pieces.push(Piece::Flipper { side: side as usize, lift });

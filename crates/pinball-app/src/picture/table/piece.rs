@@ -3,7 +3,7 @@
 use pinball::{RecordId, Side};
 
 use super::geometry::{BALL_RADIUS, origin};
-use super::{inserts, mechanisms, targets};
+use super::{inserts, mechanisms, targets, wheel_panel};
 use crate::picture::colour::*;
 use crate::picture::emblems::steel_ball;
 use crate::picture::pen::Pen;
@@ -26,7 +26,7 @@ impl Level {
         Self((share.clamp(0.0, 1.0) * Self::STEPS).round() as u8)
     }
 
-    fn share(self) -> f32 {
+    pub fn share(self) -> f32 {
         f32::from(self.0) / Self::STEPS
     }
 }
@@ -56,6 +56,7 @@ pub enum Piece {
     },
     Plunger(Level),
     Tilt,
+    WheelPanel(wheel_panel::Layer),
     /// So many phases right of and below the origin.
     Ball(i32, i32),
 }
@@ -91,6 +92,7 @@ impl Piece {
             Self::ClawLid(_) | Self::Claw { .. } => Area::around(origin(RecordId::CLAW), 32.0),
             Self::Flipper { side, .. } => mechanisms::flipper_area(Side::BOTH[side]),
             Self::Plunger(_) => mechanisms::LAUNCHER,
+            Self::WheelPanel(layer) => layer.area(),
             Self::Tilt => TILT_SIGN.inset(-12.0),
             Self::Ball(..) => area(-7.0, -7.0, 10.0, 11.0).inset(-1.0 / scale),
         }
@@ -125,6 +127,7 @@ impl Piece {
             Self::Plunger(charge) => {
                 mechanisms::plunger(pen, charge.share() * f32::from(mechanisms::FULL_CHARGE));
             }
+            Self::WheelPanel(layer) => layer.paint(pen),
             Self::Tilt => {
                 let sign = TILT_SIGN.rounded(10.0);
                 pen.halo(&sign, 22.0, RED);
