@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use assert_cmd::Command;
-use pinball::{Machine, Rules};
+use pinball::{Action, Input, Machine, Rules};
 use pinball_app::recording::Recorder;
 use pinball_app::watcher::Watcher;
 use tempfile::TempDir;
@@ -35,8 +35,11 @@ fn without_a_display_one_line_points_to_the_simulator_and_nothing_is_touched() {
 #[test]
 fn bad_options_are_refused_with_their_cause() {
     let folder = TempDir::new().unwrap();
-    let machine = Machine::new(Rules::Modern, 1, 3);
-    Recorder::create(&folder.path().join("modern.csv"), &machine).unwrap().finish().unwrap();
+    let (mut machine, tick) = (Machine::new(Rules::Modern, 1, 3), Action::Input(Input::Timer));
+    let mut recorder = Recorder::create(&folder.path().join("modern.csv"), &machine).unwrap();
+    machine.apply(tick, &mut Vec::new()).unwrap();
+    recorder.saw(tick, &machine, &[]).unwrap();
+    recorder.finish().unwrap();
     for (arguments, cause) in [
         ("--rules new", "[possible values: modern, original]"),
         ("--language latin", "[possible values: english, german]"),
