@@ -1,9 +1,10 @@
-//! How long the renderer takes for one picture of a game that plays itself.
+//! How long a timer callback and a picture take, in a game that plays itself.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use pinball::{Action, Autoplayer, Input, Machine, Rules};
+use pinball_app::TIMER_PERIOD;
 use pinball_app::frame::Frame;
 use pinball_app::picture::Renderer;
 
@@ -32,28 +33,45 @@ fn film(crazy: bool) -> Vec<Frame> {
     frames
 }
 
-fn time_pictures(name: &str, frames: &[Frame], scale: f32) {
-    let mut renderer = Renderer::new(scale);
-    let time = |frame| {
-        let start = Instant::now();
-        black_box(renderer.draw(frame));
-        start.elapsed()
-    };
-    let mut times: Vec<_> = frames.iter().map(time).collect();
+fn report(name: &str, mut times: Vec<Duration>, budget: Duration, budget_name: &str) {
     times.sort();
     let mean = times.iter().sum::<Duration>() / times.len() as u32;
+    let slow = times[times.len() * 99 / 100];
+    let [mean_share, slow_share] = [mean, slow].map(|time| time.div_duration_f64(budget));
     println!(
-        "{name:<24} scale {scale}: mean {mean:>9.2?}, 99th percentile {:>9.2?}, {:.3} of a 60 Hz frame",
-        times[times.len() * 99 / 100],
-        mean.div_duration_f64(DISPLAY_FRAME),
+        "{name:<34} mean {mean:>9.2?}, 99th percentile {slow:>9.2?}: \
+         {mean_share:.3} and {slow_share:.3} of {budget_name}"
     );
 }
 
+fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed()
+}
+
+fn time_callbacks(frames: &[Frame]) {
+    let time = |frame: &Frame| {
+        let mut game = frame.game.clone();
+        game.speed = *Machine::SPEEDS.end();
+        assert_eq!(game.balls.len(), 64);
+        timed(|| black_box(&mut game).timer(&mut Vec::new()))
+    };
+    let times = frames.iter().step_by(2).map(time).collect();
+    report("callback, 64 balls, Speed 5", times, TIMER_PERIOD, "the timer's period");
+}
+
+fn time_pictures(name: &str, frames: &[Frame], scale: f32) {
+    let mut renderer = Renderer::new(scale);
+    let times = frames.iter().map(|frame| timed(|| renderer.draw(frame).data()[0])).collect();
+    report(&format!("picture, {name}, scale {scale}"), times, DISPLAY_FRAME, "a 60 Hz frame");
+}
+
 fn main() {
-    for (name, crazy) in [("picture, ordinary play", false), ("picture, 64 balls", true)] {
-        let frames = film(crazy);
-        for scale in [1.0, 2.0] {
-            time_pictures(name, &frames, scale);
-        }
+    let (ordinary, crowded) = (film(false), film(true));
+    time_callbacks(&crowded);
+    for scale in [1.0, 2.0] {
+        time_pictures("ordinary play", &ordinary, scale);
+        time_pictures("64 balls", &crowded, scale);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use pinball::Rules;
 
 use super::entry::integer;
@@ -36,14 +36,11 @@ impl Label {
             let found = pairs.find(|(name, _)| *name == key).map(|(_, value)| value.trim());
             found.with_context(|| format!("`{key}` is missing"))
         };
+        let rules = value("rules")?;
         let label = Self {
-            rules: match value("rules")? {
-                "original" => Rules::Original,
-                "modern" => Rules::Modern,
-                other => {
-                    bail!("the rules are `original` or `modern`, not `{}`", other.escape_debug())
-                }
-            },
+            rules: Rules::from_name(rules).with_context(|| {
+                format!("the rules are `original` or `modern`, not `{}`", rules.escape_debug())
+            })?,
             seed: integer(value("seed")?).context("`seed`")?,
             speed: integer(value("speed")?).context("`speed`")?,
             steps: integer(value("steps")?).context("`steps`")?,
@@ -57,10 +54,7 @@ impl Label {
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { seed, speed, steps, end, .. } = self;
-        let rules = match self.rules {
-            Rules::Original => "original",
-            Rules::Modern => "modern",
-        };
+        let rules = self.rules.name();
         write!(f, "{TITLE} {VERSION}; rules {rules}; seed {seed}; speed {speed}; ")?;
         write!(f, "steps {steps}; end {end:#018x}")
     }

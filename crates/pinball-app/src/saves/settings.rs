@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{Document, VERSION};
 use crate::language::Language;
 
-pub const SPEEDS: RangeInclusive<i16> = 1..=5;
+pub const SPEEDS: RangeInclusive<i16> = pinball::Machine::SPEEDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {

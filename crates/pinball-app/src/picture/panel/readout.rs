@@ -149,7 +149,7 @@ impl Readout {
             Self::Hint(_) => Hint::paint_plate(pen, area),
             Self::Status(ref status) => {
                 let style = regular(8.0).centred().within(area.width() - 4.0);
-                pen.text(status, (area.centre().0, y - 0.5), style, GREEN);
+                pen.text(status, (area.centre().0, y - 0.5), style, WHITE);
             }
             Self::Footer { rules, sound_on } => {
                 let rules = match rules {
