@@ -31,6 +31,8 @@ pub mod target;
 pub mod trace;
 mod trace_tests;
 #[doc(hidden)]
+pub mod whole_file;
+#[doc(hidden)]
 pub mod win16;
 
 pub use borland;

@@ -11,7 +11,7 @@ use super::program::Format;
 use crate::compare::{Status, Verdict};
 use crate::coverage::{Auditor, drcov};
 use crate::trace::find_traces;
-use crate::{interrupt, report};
+use crate::{interrupt, report, whole_file};
 
 /// Show how much of the code behind the entries the matching traces have run
 #[derive(clap::Args)]
@@ -65,7 +65,10 @@ impl Args {
             let is_other = fs_err::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
                 && !fs_err::read(path)?.starts_with(b"DRCOV");
             ensure!(!is_other, "{} exists and is no coverage file, so it is kept", path.display());
-            fs_err::write(path, drcov(&target.program, &proved))?;
+            whole_file::replace(
+                path,
+                |file| Ok(file.write_all(&drcov(&target.program, &proved))?),
+            )?;
         }
         ensure!(audit.total.instructions.run > 0, "no matching step has run any code");
         let fails = self.require_complete && !audit.complete;

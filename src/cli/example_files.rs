@@ -1,9 +1,10 @@
 //! The pinball target and the files that it names, built in so that they work from any folder.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+
+use crate::whole_file;
 
 const TARGET: &str = "parity.toml";
 
@@ -17,9 +18,7 @@ const FILES: [(&str, &[u8]); 4] = [
 /// Gives the path of the target file. It fails rather than replace a file.
 pub fn unpack(folder: &Path) -> Result<PathBuf> {
     for (name, bytes) in FILES {
-        let path = folder.join(name);
-        fs_err::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs_err::File::create_new(path)?.write_all(bytes)?;
+        whole_file::create(&folder.join(name), |file| Ok(file.write_all(bytes)?))?;
     }
     Ok(folder.join(TARGET))
 }

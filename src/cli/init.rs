@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::output::tell;
 use crate::engine::emulator::Emulator;
 use crate::target::{Program, Target, Template};
-use crate::trace::write_atomically;
+use crate::whole_file;
 use crate::win16::runtime;
 
 /// Write a commented target for a program, with what can be found filled in
@@ -64,7 +64,7 @@ impl Args {
             self.try_out(&template)?;
             tell(&format!("warning: the DLLs beside it are left out: {error:#}"));
         }
-        write_atomically(&self.output, |file| Ok(write!(file, "{template}")?))?;
+        whole_file::create(&self.output, |file| Ok(write!(file, "{template}")?))?;
         tell(&format!("Wrote {name}. Add your fields and entries to it, then `parity16 record`."));
         Ok(ExitCode::SUCCESS)
     }

@@ -12,6 +12,7 @@ use crate::explain::{Explanation, History, Inspector, StepId};
 use crate::report::counted;
 use crate::report::explanation::Screen;
 use crate::trace::{Role, Rows};
+use crate::whole_file;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
@@ -63,6 +64,11 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.options.open_target()?;
+        let mut needed: Vec<_> = target.inputs().chain([&self.trace]).collect();
+        for output in self.save.iter().chain(&self.page.html) {
+            whole_file::check(output, needed.iter().copied())?;
+            needed.push(output);
+        }
         let kinds = if self.options.has_port(&target) { &[Kind::Port][..] } else { &[] };
         let Engines { start, mut engines } = self.options.start(&target, kinds, false)?;
         let mode = if self.free_run { Mode::FreeRun } else { Mode::Injected };

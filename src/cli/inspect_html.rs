@@ -12,7 +12,7 @@ use crate::explain::{Explanation, Inspector, StepId};
 use crate::interrupt;
 use crate::report::explanation::Screen;
 use crate::report::html::Page;
-use crate::trace::write_atomically;
+use crate::whole_file;
 
 const MAX_EXPLANATIONS: usize = 36;
 /// Each explanation runs its case from the start, so late ones in a long case are slow.
@@ -23,7 +23,7 @@ const MAX_STEPS_RUN_AGAIN: u64 = 200_000;
 pub(super) struct Options {
     /// Also write a page on which to step through the whole trace, with plots and paths
     #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
 }
 
 impl Options {
@@ -50,7 +50,7 @@ impl Options {
             explanations: &explanations,
             opening_row: opening.map(|(row, _)| row),
         };
-        write_atomically(path, |out| page.write(out))?;
+        whole_file::replace(path, |out| page.write(out))?;
         tell(&format!("wrote {}", path.display()));
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::compare::{Recording, WatchOptions, record_file, watch_to_file};
 use crate::engine::wine::LaunchOptions;
 use crate::report::counted;
 use crate::trace::find_traces;
+use crate::whole_file;
 
 /// Run a script on an engine, or watch the program run, and write the trace
 #[derive(clap::Args)]
@@ -69,14 +70,15 @@ impl Args {
             self.on == Kind::Wine,
             "--watch needs `--on wine`: only there does a program run by itself"
         );
-        for file in save_snapshot.iter().chain([&self.output]) {
-            ensure!(!file.is_dir(), "{} is a folder: name a file", file.display());
-        }
-        ensure!(
-            save_snapshot.as_ref() != Some(&self.output),
-            "the snapshot needs a file of its own"
-        );
         let target = self.options.open_target()?;
+        whole_file::check(&self.output, target.inputs())?;
+        if let Some(path) = &save_snapshot {
+            whole_file::check(path, target.sources())?;
+            ensure!(
+                !whole_file::is_same(path, &self.output),
+                "the snapshot needs a file of its own"
+            );
+        }
         let launch = LaunchOptions::unattended_or_played(show_window);
         let options = WatchOptions { steps, time: seconds, save_snapshot, launch };
         tell(&format!(
@@ -98,6 +100,7 @@ impl Args {
                 Some(name) if self.output.is_dir() => self.output.join(name),
                 _ => self.output.clone(),
             };
+            whole_file::check(&output, target.inputs())?;
             let progress = Progress::show(index, scripts.len(), &script.to_string_lossy());
             let recording = record_file(script, &output, &target, &start, engine)?;
             drop(progress);

@@ -9,6 +9,7 @@ use super::output::tell;
 use crate::engine::wine::{LaunchOptions, take_snapshot};
 use crate::report::counted;
 use crate::target::Target;
+use crate::whole_file;
 
 /// Run the program under Wine and save its memory as a start state
 #[derive(clap::Args)]
@@ -42,6 +43,7 @@ impl Args {
             Err(no_entry) => (target.program.code_location(&self.at))
                 .with_context(|| format!("--at: {no_entry}; as an address"))?,
         };
+        whole_file::check(&self.output, target.sources())?;
         let options = LaunchOptions::unattended_or_played(self.show_window);
         let snapshot = take_snapshot(&target, at, self.skip, &options)?;
         snapshot.save(&self.output)?;

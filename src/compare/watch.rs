@@ -13,6 +13,7 @@ use crate::engine::wine::{LaunchOptions, WineWatcher};
 use crate::interrupt;
 use crate::target::Target;
 use crate::trace::TraceWriter;
+use crate::whole_file::Draft;
 
 #[derive(Clone, Debug, Default)]
 pub struct WatchOptions {
@@ -71,6 +72,8 @@ pub fn watch_to_file(
         let cause = failure.map_or("no call came to its end".to_owned(), |it| format!("{it:#}"));
         bail!("nothing was recorded: {cause}{}", lines(recording.warnings));
     }
+    // An old trace is of no use without its snapshot, so both are written before either is replaced.
+    let trace = Draft::new(output, |file| writer.write_to(file))?;
     if let Some((path, snapshot)) = options.save_snapshot.as_ref().zip(target.start_snapshot()?) {
         snapshot.save(path)?;
     } else if target.snapshot.is_some() {
@@ -80,7 +83,7 @@ pub fn watch_to_file(
                 .to_owned(),
         );
     }
-    writer.save(output)?;
+    trace.replace()?;
     if let Some(error) = failure {
         let (step, path) = (recording.steps + 1, output.display());
         bail!(

@@ -22,10 +22,6 @@ impl Inspector {
     pub fn cut(&mut self, id: &StepId, output: &Path) -> Result<usize> {
         let StepId { case, step } = id;
         ensure!(*step > 0, "step 0 is only an injection, so there is nothing to cut out");
-        let is_same = |a: &Path, b: &Path| {
-            a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-        };
-        ensure!(!is_same(output, &self.trace), "saving there would replace the whole trace");
         let Self { target, start, trace, emulator, port, .. } = self;
         let mut reader = TraceReader::open(trace, Role::Recording, target, start)?;
         let stretch = Stretch::read(case, *step, &mut reader, target, emulator)?;
@@ -38,6 +34,8 @@ impl Inspector {
         let mut lengths = lengths.take_while(|&length| length < all);
         let length = lengths.find(|length| answers(all - length) == in_whole_case);
         let first = all - length.unwrap_or(all);
+        // A port that is interrupted fails at every length, so the shortest would seem to do.
+        interrupt::check()?;
 
         // It holds recorded values, but nothing was captured from this start.
         let source = reader.reading.origin.as_ref().and_then(|it| it.engine.as_deref());

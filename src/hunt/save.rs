@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use super::case::Case;
 use super::worker::Worker;
 use crate::engine::Engine;
-use crate::trace::{TraceWriter, write_atomically};
+use crate::trace::TraceWriter;
+use crate::whole_file;
 
 const MAX_NAME_CHARACTERS: usize = 50;
 
@@ -30,7 +31,7 @@ pub fn save(worker: &mut Worker, words: &[String], cases: &[&Case]) -> Result<Pa
     let name: String = name.take(MAX_NAME_CHARACTERS).collect();
     let hash = hex::encode(&Sha256::digest(&text)[..6]);
     let path = ground.options.out.join(format!("{}-{hash}.csv", name.trim_end_matches(['-', '.'])));
-    write_atomically(&path, |file| Ok(file.write_all(&text)?))?;
+    whole_file::replace(&path, |file| Ok(file.write_all(&text)?))?;
     Ok(path)
 }
 

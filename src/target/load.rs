@@ -180,6 +180,7 @@ fn open_program(source: &Source, declared: &schema::Program) -> Result<Program> 
     })?;
     for file in &declared.symbols {
         source.at(file, |file| program.symbols.load(&source.resolve(file), &program.file))?;
+        program.symbol_files.push(source.resolve(file.get_ref()));
     }
     Ok(program)
 }

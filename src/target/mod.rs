@@ -82,6 +82,17 @@ pub struct Target {
 }
 
 impl Target {
+    /// Its own file and those that it names, but for the snapshot, which parity16 makes.
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        let lists = [&self.program.symbol_files, &self.libraries, &self.files];
+        [&self.path, &self.program.path].into_iter().chain(lists.into_iter().flatten())
+    }
+
+    /// The files that running it needs.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources().chain(&self.snapshot)
+    }
+
     /// A target that knows nothing about its program yet.
     pub fn bare(program: Program) -> Self {
         Self {

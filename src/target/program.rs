@@ -12,6 +12,8 @@ pub struct Program {
     pub file: NeFile,
     pub sha256: String,
     pub symbols: Symbols,
+    /// The files that they were read from.
+    pub symbol_files: Vec<PathBuf>,
 }
 
 impl Program {
@@ -20,7 +22,13 @@ impl Program {
         let mut symbols = Symbols::default();
         symbol_files.iter().try_for_each(|path| symbols.load(path, &file))?;
         symbols.add_exports(&file);
-        Ok(Self { path: path.to_owned(), sha256: file.sha256(), file, symbols })
+        Ok(Self {
+            path: path.to_owned(),
+            sha256: file.sha256(),
+            file,
+            symbols,
+            symbol_files: symbol_files.to_vec(),
+        })
     }
 
     pub fn address(&self, text: &str) -> Result<Address> {

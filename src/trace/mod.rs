@@ -13,7 +13,7 @@ mod sheet;
 mod writer;
 
 pub use digest::{Digest, Digester};
-pub use files::{find_traces, write_atomically};
+pub use files::find_traces;
 pub use origin::Origin;
 pub use reader::{Reading, Row, TraceReader};
 pub use rows::{Columns, Rows};

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use csv::{ReaderBuilder, WriterBuilder};
 
 use super::rows::case_cell;
-use super::{Digester, Origin, write_atomically};
+use super::{Digester, Origin};
 use crate::engine::Step;
 use crate::target::{Call, RESERVED_COLUMNS, State, Target};
+use crate::whole_file;
 
 /// `case`, `step` and `entry`.
 const RESERVED_BEFORE_FIELDS: usize = 3;
@@ -33,7 +34,7 @@ pub struct TraceWriter<'a> {
 impl<'a> TraceWriter<'a> {
     /// `engine` is the name of what gave the steps.
     pub fn new(target: &'a Target, start: &'a State, engine: &str) -> Result<Self> {
-        let spool = tempfile::tempfile().context("cannot make a temporary file")?;
+        let spool = tempfile::tempfile().with_context(spool_failure)?;
         Ok(Self {
             target,
             start,
@@ -80,28 +81,30 @@ impl<'a> TraceWriter<'a> {
         let case = self.case.as_deref().context("a step was written outside a case")?;
         let digest = state.map_or_else(String::new, |state| self.digester.of(state).to_string());
         for cell in [case, &self.step.to_string(), entry, result, calls, &digest] {
-            self.spool.write_field(cell)?;
+            self.spool.write_field(cell).with_context(spool_failure)?;
         }
         if let Some(state) = state {
             for (index, field) in self.target.layout.fields().iter().enumerate() {
                 if state.bytes_of(field) != self.state.bytes_of(field) {
                     self.has_column[index] = true;
-                    self.spool.write_field(index.to_string())?;
-                    self.spool.write_field(state.get(field).to_string())?;
+                    for cell in [index.to_string(), state.get(field).to_string()] {
+                        self.spool.write_field(cell).with_context(spool_failure)?;
+                    }
                 }
             }
             self.state.clone_from(state);
         }
-        Ok(self.spool.write_record(None::<&[u8]>)?)
+        self.spool.write_record(None::<&[u8]>).with_context(spool_failure)
     }
 
     /// Replaces the file at `path`, or on any failure leaves it as it was.
     pub fn save(self, path: &Path) -> Result<()> {
-        write_atomically(path, |output| self.write_to(output))
+        whole_file::replace(path, |output| self.write_to(output))
     }
 
     pub fn write_to(self, output: &mut dyn Write) -> Result<()> {
-        let mut spool = self.spool.into_inner().map_err(|error| error.into_error())?;
+        let spool = self.spool.into_inner().map_err(|error| error.into_error());
+        let mut spool = spool.with_context(spool_failure)?;
         spool.rewind()?;
         let fields = self.target.layout.fields();
         let indexes: Vec<_> = (0..fields.len()).filter(|&index| self.has_column[index]).collect();
@@ -126,4 +129,8 @@ impl<'a> TraceWriter<'a> {
         }
         Ok(output.flush()?)
     }
+}
+
+fn spool_failure() -> String {
+    format!("cannot write a temporary file in {} (TMPDIR)", std::env::temp_dir().display())
 }

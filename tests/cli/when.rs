@@ -69,7 +69,7 @@ fn a_saved_step_keeps_its_divergence_and_is_no_capture() {
     assert_eq!(cut.lines().count(), 4, "{cut}");
     assert_has(&cut, "engine excerpt-of-emulator;");
     assert_has(&project.run("replay cut.csv", 1), "beep 9");
-    assert_has(&project.run("inspect t.csv --save ./t.csv", 2), "would replace the whole trace");
+    assert_has(&project.run("inspect t.csv --save ./t.csv", 2), "would replace t.csv");
 }
 
 #[test]

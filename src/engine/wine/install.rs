@@ -2,14 +2,16 @@
 
 use std::env;
 use std::fs::TryLockError;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use nix::unistd::geteuid;
 
-use super::prefix::{Prefix, win16_host};
+use super::prefix::{Prefix, ensure_readable, win16_host};
 use crate::interrupt;
 
 const WHAT_TO_INSTALL: &str = "On Debian or Ubuntu, install it with:\n  \
@@ -28,6 +30,9 @@ pub struct Wine {
     pub(super) template: PathBuf,
     version: String,
 }
+
+/// Wine could have made a prefix, but made none with Win16. Holds what it said.
+struct Refusal(String);
 
 impl Wine {
     /// Finds `$PARITY16_WINE`, or else `wine` on the `PATH`. The first use of a Wine version
@@ -48,9 +53,17 @@ impl Wine {
         let server = server_of(&program)?;
         let wine =
             Self { template: cache.join(format!("prefix-1-{version}")), program, server, version };
-        if !wine.template.exists() {
-            wine.create_template(&cache)?;
+        let advise = |error| with_advice(error, &cache);
+        if !wine.template.exists()
+            && let Err(Refusal(complaint)) = wine.create_template(&cache).map_err(advise)?
+        {
+            bail!(
+                "{} ({}) cannot run 16-bit Windows programs. {WHAT_TO_INSTALL}{complaint}",
+                wine.program.display(),
+                wine.version
+            );
         }
+        ensure_readable(&wine.template).map_err(advise)?;
         Ok(wine)
     }
 
@@ -59,30 +72,28 @@ impl Wine {
         &self.version
     }
 
-    fn create_template(&self, cache: &Path) -> Result<()> {
+    fn create_template(&self, cache: &Path) -> Result<Result<(), Refusal>> {
         fs_err::create_dir_all(cache)?;
         let _lock = lock(&cache.join("prefix.lock"))?;
         if self.template.exists() {
-            return Ok(());
+            return Ok(Ok(()));
         }
         // A WoW64 build refuses win32, and has its Win16 support in a 64-bit prefix.
         let mut complaint = String::new();
         for architecture in ["win32", "win64"] {
             let prefix = Prefix::empty_in(self, cache)?;
-            if !self.boot(&prefix, architecture)? {
+            let has_booted = self.boot(&prefix, architecture)?;
+            prefix.ensure_room()?;
+            if !has_booted {
                 complaint = prefix.log_tail();
             } else if win16_host(&prefix.path()).is_some() {
-                return prefix.keep_as(&self.template);
+                return prefix.keep_as(&self.template).map(Ok);
             } else {
                 complaint.clear();
                 break;
             }
         }
-        bail!(
-            "{} ({}) cannot run 16-bit Windows programs. {WHAT_TO_INSTALL}{complaint}",
-            self.program.display(),
-            self.version
-        )
+        Ok(Err(Refusal(complaint)))
     }
 
     /// Has Wine fill an empty prefix, and says whether it could.
@@ -102,6 +113,22 @@ impl Wine {
         interrupt::check()?;
         bail!("Wine did not create its prefix within {SET_UP_LIMIT:?}{}", prefix.log_tail())
     }
+}
+
+fn with_advice(error: anyhow::Error, cache: &Path) -> anyhow::Error {
+    if interrupt::interrupted() {
+        return error;
+    }
+    let owner = cache.ancestors().find_map(|it| Some((it.display(), it.metadata().ok()?.uid())));
+    let owner = owner.filter(|(_, owner)| *owner != geteuid().as_raw());
+    let owner =
+        owner.map(|(folder, owner)| format!("{folder} belongs to another user ({owner}). "));
+    anyhow!(
+        "cannot keep Wine's prefix in {}: {error:#}\n{}Set PARITY16_CACHE to a folder of your own \
+         with 1 GB free",
+        cache.display(),
+        owner.unwrap_or_default()
+    )
 }
 
 fn lock(path: &Path) -> Result<std::fs::File> {

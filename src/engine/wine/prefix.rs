@@ -2,19 +2,31 @@
 //! each has a janitor that ends its processes and removes it, however the harness ends.
 
 use std::ffi::OsStr;
+use std::fs::Permissions;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use fs_err::os::unix::fs::symlink;
+use nix::sys::statvfs::statvfs;
 use walkdir::WalkDir;
 
 use super::Wine;
 
-/// Acts when its input closes, which happens even if the harness is killed.
-const JANITOR: &str = r#"trap '' HUP INT TERM; read -r _; "$1" -k; "$1" -w; rm -rf -- "$2""#;
+/// Acts when its input closes, which happens even if the harness is killed. The server cannot end
+/// a process that is still starting, but each has this prefix's log as its standard error.
+const JANITOR: &str = r#"trap '' HUP INT TERM; read -r _; "$1" -k
+while :; do
+    found=
+    for process in /proc/[0-9]*; do
+        [ "$process/fd/2" -ef "$3" ] && kill -s KILL "${process#/proc/}" && found=1
+    done
+    [ "$found" ] || break
+done
+rm -rf -- "$2""#;
 /// No installers, menu entries or crash dialog.
 const DISABLED: &str = "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe=";
 /// Nearly all of a prefix's size. These are linked, not copied.
@@ -22,6 +34,8 @@ const SHARED_FOLDERS: [&str; 4] = ["system32", "syswow64", "winsxs", "Microsoft.
 /// Not everything: Debian keeps the name of the prefix's server in a file beside these.
 const SETTINGS: [&str; 4] = ["system.reg", "user.reg", "userdef.reg", ".update-timestamp"];
 const NULL_GRAPHICS: &str = "\n[Software\\\\Wine\\\\Drivers]\n\"Graphics\"=\"null\"\n";
+/// More than the largest file in a prefix.
+const SPARE_BYTES: u64 = 64 << 20;
 
 pub(super) struct Prefix {
     /// Holds the prefix, Wine's log and Wine's temporary files.
@@ -32,11 +46,15 @@ pub(super) struct Prefix {
 
 impl Prefix {
     pub fn empty_in(wine: &Wine, parent: &Path) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("parity16-wine-").tempdir_in(parent)?;
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new()
+            .prefix("parity16-wine-")
+            .permissions(private)
+            .tempdir_in(parent)?;
         fs_err::create_dir(prefix_in(folder.path()))?;
         let janitor = command_in(folder.path(), "/bin/sh")
             .args(["-c", JANITOR, "parity16-janitor"])
-            .args([&wine.server, folder.path()])
+            .args([&wine.server, folder.path(), &log_in(folder.path())])
             .stdin(Stdio::piped())
             .spawn()
             .context("cannot start /bin/sh")?;
@@ -44,10 +62,15 @@ impl Prefix {
     }
 
     pub fn copy_of_template(wine: &Wine, show_window: bool) -> Result<Self> {
-        let prefix = Self::empty_in(wine, &std::env::temp_dir())?;
-        let path = prefix.path();
+        let parent = std::env::temp_dir();
+        let copy = Self::empty_in(wine, &parent).and_then(|it| it.filled(wine, show_window));
+        copy.with_context(|| format!("cannot copy Wine's prefix to {} (TMPDIR)", parent.display()))
+    }
+
+    fn filled(self, wine: &Wine, show_window: bool) -> Result<Self> {
+        let path = self.path();
         for name in SETTINGS {
-            fs_err::copy(wine.template.join(name), path.join(name))?;
+            copy_file(&wine.template.join(name), &path.join(name))?;
         }
         copy_drive(&wine.template.join("drive_c"), &path.join("drive_c"))?;
         fs_err::create_dir(path.join("dosdevices"))?;
@@ -58,7 +81,7 @@ impl Prefix {
                 fs_err::OpenOptions::new().append(true).open(path.join("user.reg"))?;
             registry.write_all(NULL_GRAPHICS.as_bytes())?;
         }
-        Ok(prefix)
+        Ok(self)
     }
 
     pub fn path(&self) -> PathBuf {
@@ -87,18 +110,29 @@ impl Prefix {
         }
     }
 
+    /// Wine goes on without the files that did not fit, so only the disk can tell.
+    pub fn ensure_room(&self) -> Result<()> {
+        let disk = statvfs(&self.folder)?;
+        // A file system that has no size says 0.
+        let is_full =
+            disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < SPARE_BYTES;
+        ensure!(!is_full, "the disk is full, or so nearly that files may be missing");
+        Ok(())
+    }
+
     /// Moves the finished prefix into place in one step.
     pub fn keep_as(self, destination: &Path) -> Result<()> {
         // The server writes the registry as it leaves.
         for flag in ["-k", "-w"] {
             self.command(&self.server, false)?.arg(flag).status()?;
         }
+        self.ensure_room()?;
         ensure!(self.path().join("user.reg").exists(), "Wine wrote no registry{}", self.log_tail());
         Ok(fs_err::rename(self.path(), destination)?)
     }
 
     fn log(&self) -> PathBuf {
-        self.folder.join("wine.log")
+        log_in(&self.folder)
     }
 }
 
@@ -107,6 +141,12 @@ impl Drop for Prefix {
         // Waiting closes the janitor's input first.
         let _ = self.janitor.wait();
     }
+}
+
+/// Fails unless this user can read the clean prefix.
+pub(super) fn ensure_readable(template: &Path) -> Result<()> {
+    SETTINGS.iter().try_for_each(|name| fs_err::File::open(template.join(name)).map(drop))?;
+    Ok(())
 }
 
 /// The Windows path of the program that hosts Win16 tasks, if the prefix has one.
@@ -121,6 +161,10 @@ fn prefix_in(folder: &Path) -> PathBuf {
     folder.join("prefix")
 }
 
+fn log_in(folder: &Path) -> PathBuf {
+    folder.join("wine.log")
+}
+
 fn command_in(folder: &Path, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command
@@ -133,7 +177,17 @@ fn command_in(folder: &Path, program: impl AsRef<OsStr>) -> Command {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .process_group(0);
+    // Wine crashes for a user who has neither this nor an account, as in many containers.
+    if std::env::var_os("HOME").is_none() {
+        command.env("HOME", folder);
+    }
     command
+}
+
+/// The copy can be written to even if the cache is read-only.
+fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    fs_err::copy(from, to)?;
+    Ok(fs_err::set_permissions(to, Permissions::from_mode(0o600))?)
 }
 
 fn copy_drive(from: &Path, to: &Path) -> Result<()> {
@@ -143,7 +197,7 @@ fn copy_drive(from: &Path, to: &Path) -> Result<()> {
         let copy = to.join(entry.path().strip_prefix(from)?);
         let kind = entry.file_type();
         if kind.is_file() {
-            fs_err::copy(entry.path(), copy)?;
+            copy_file(entry.path(), &copy)?;
         } else if kind.is_dir() && SHARED_FOLDERS.iter().any(|name| entry.file_name() == *name) {
             symlink(entry.path(), copy)?;
             entries.skip_current_dir();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::engine::machine::Registers;
 use crate::ne::{FarPtr, Import, Location};
 use crate::target::Program;
-use crate::trace::write_atomically;
+use crate::whole_file;
 
 /// With every segment rounded up to pages, this still fits in the emulator.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -64,7 +64,7 @@ impl Snapshot {
 
     /// Replaces the file at `path`, or on any failure leaves it as it was.
     pub fn save(&self, path: &Path) -> Result<()> {
-        write_atomically(path, |output| Ok(output.write_all(&self.to_bytes()?)?))
+        whole_file::replace(path, |output| Ok(output.write_all(&self.to_bytes()?)?))
     }
 
     /// The instruction at which the program was stopped, unless that is not its own.

@@ -29,7 +29,7 @@ struct Keeper(process::Child);
 
 impl Keeper {
     fn spawn() -> Result<Self> {
-        let mut command = shell("read -r _; kill -s KILL 0");
+        let mut command = shell("trap '' HUP INT TERM; read -r _; kill -s KILL 0");
         command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self(command.spawn().context("cannot start /bin/sh")?))
     }

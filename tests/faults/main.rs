@@ -1,0 +1,30 @@
+//! The commands under signals, full disks and closed pipes, and captures that are killed, run side
+//! by side or run by a user who is not root.
+
+#[path = "../support/live.rs"]
+mod live;
+
+mod captures;
+mod disks;
+mod files;
+mod prefixes;
+mod site;
+mod streams;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> std::process::ExitCode {
+    let trials = [
+        files::trials(),
+        disks::trials(),
+        streams::trials(),
+        captures::trials(),
+        prefixes::trials(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
+}
+
+fn trial(name: &str, test: fn() -> Result<()>) -> Trial {
+    Trial::test(name, move || Ok(test().map_err(|error| format!("{error:#}"))?))
+}
