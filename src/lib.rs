@@ -27,6 +27,7 @@ pub mod ne;
 pub mod report;
 #[doc(hidden)]
 pub mod target;
+mod text;
 #[doc(hidden)]
 pub mod trace;
 mod trace_tests;

@@ -12,7 +12,7 @@ use crate::compare::{Mode, Status, Verdict, replay_file};
 use crate::engine::Engine;
 use crate::engine::emulator::Emulator;
 use crate::engine::port::InProcess;
-use crate::report::plain_text;
+use crate::report::{escaped, escaped_message, plain_text};
 use crate::target::Target;
 use crate::trace::find_traces;
 
@@ -40,16 +40,19 @@ pub fn test_traces<P: Port + 'static>(
         let trial = |path: PathBuf| {
             let name = path.strip_prefix(folder).unwrap_or(&path).with_extension("");
             let (target, new_port) = (Arc::clone(&target), Arc::clone(&new_port));
-            let run =
-                move || Ok(replay(&target, &path, new_port()).map_err(|it| format!("{it:#}"))?);
-            Trial::test(format!("parity::{}", name.display()), run)
+            let run = move || Ok(replay(&target, &path, new_port()).map_err(|it| failure(&it))?);
+            Trial::test(format!("parity::{}", escaped(&name.to_string_lossy())), run)
         };
         Ok(find_traces(folder)?.into_iter().map(trial).collect())
     });
     let trials = trials.unwrap_or_else(|error| {
-        vec![Trial::test("parity::setup", move || Err(format!("{error:#}").into()))]
+        vec![Trial::test("parity::setup", move || Err(failure(&error).into()))]
     });
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn failure(error: &anyhow::Error) -> String {
+    escaped_message(&format!("{error:#}"))
 }
 
 fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Result<()> {

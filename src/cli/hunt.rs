@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::engines::{self, seconds};
 use super::output::print;
+use super::program::Format;
 use crate::engine::port::hush_panics;
 use crate::hunt::{Limit, Options, Progress, Shard, hunt};
 use crate::report::{self, counted};
@@ -19,12 +20,6 @@ use crate::trace::find_traces;
 const DEFAULT_TRACES: &str = "traces";
 const MAX_THREADS: usize = 256;
 const BAR_STEPS: u64 = 1000;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
 
 /// Search for cases in which the port differs from the original's machine code
 #[derive(clap::Args)]

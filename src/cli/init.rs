@@ -45,6 +45,7 @@ impl Args {
                 Err(error) => tell(&format!("warning: the MAP is left out: {error:#}")),
             }
         }
+        super::program::warn_of_symbols(&program);
         let modules = program.file.modules.iter();
         let libraries: Vec<_> =
             modules.filter_map(|it| self.beside(&format!("{it}.dll"))).collect();

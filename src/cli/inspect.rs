@@ -7,19 +7,13 @@ use anyhow::{Context, Result, bail};
 
 use super::engines::{self, Engines, Kind};
 use super::output::{print, tell};
+use super::program::Format;
 use crate::compare::{Mode, Status};
 use crate::explain::{Explanation, History, Inspector, StepId};
 use crate::report::counted;
 use crate::report::explanation::Screen;
 use crate::trace::{Role, Rows};
 use crate::whole_file;
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
 
 #[derive(serde::Serialize)]
 struct Report<'a> {

@@ -89,8 +89,20 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    Command::parse_from(arguments).run().unwrap_or_else(|error| {
+    parse(arguments.into_iter().collect()).and_then(Command::run).unwrap_or_else(|error| {
         output::tell(&format!("error: {error:#}"));
         Status::CouldNotJudge.exit_code().into()
+    })
+}
+
+/// clap repeats a bad argument as it is, and a wildcard can make one out of any file's name.
+fn parse(arguments: Vec<OsString>) -> Result<Command> {
+    let mut texts = arguments.iter().map(|it| it.to_string_lossy());
+    let is_plain = texts.all(|it| crate::report::escaped(&it) == it);
+    Command::try_parse_from(arguments).map_err(|error| {
+        if is_plain || !error.use_stderr() {
+            error.exit();
+        }
+        anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: "))
     })
 }

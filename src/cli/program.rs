@@ -32,6 +32,7 @@ impl Options {
                 program.symbols.load(path, &program.file)?;
             }
         }
+        warn_of_symbols(&program);
         Ok(program)
     }
 
@@ -63,6 +64,10 @@ impl Options {
             }
         })
     }
+}
+
+pub(super) fn warn_of_symbols(program: &Program) {
+    program.symbols.warnings().iter().for_each(|it| output::tell(&format!("warning: {it}")));
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]

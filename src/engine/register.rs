@@ -49,7 +49,7 @@ const NAMES: [(&str, Register); 18] = [
 ];
 
 /// Carry, parity, adjust, zero, sign, direction and overflow. The rest belong to the system.
-const STATUS_FLAGS: u16 = 0x0cd5;
+pub(super) const STATUS_FLAGS: u16 = 0x0cd5;
 
 impl Register {
     pub fn named(name: &str) -> Option<Self> {

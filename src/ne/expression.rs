@@ -3,9 +3,10 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Location, NeFile, SegmentNumber, Symbols};
+use crate::text::{hex_digits, hex_integer_digits};
 
 const MAX_HOPS: usize = 8;
 
@@ -77,7 +78,12 @@ fn parse_place(text: &str, program: &NeFile, symbols: &Symbols) -> Result<Locati
     ensure!(!text.is_empty(), "expected SEGMENT:OFFSET or a symbol");
     // A C++ name has two colons in a row.
     let Some((segment, offset)) = text.split_once(':').filter(|_| !text.contains("::")) else {
-        return symbols.lookup(text);
+        return symbols.lookup(text).map_err(|error| match parse_hex(text) {
+            Some(offset) if !text.starts_with(char::is_alphabetic) => {
+                anyhow!("it has no segment: write it like dgroup:{offset:04x} or seg1:{offset:04x}")
+            }
+            _ => error,
+        });
     };
     let segment = parse_segment(&segment.trim().to_ascii_lowercase(), program)?;
     let offset = offset.trim();
@@ -86,17 +92,32 @@ fn parse_place(text: &str, program: &NeFile, symbols: &Symbols) -> Result<Locati
     Ok(Location { segment, offset })
 }
 
-fn parse_segment(text: &str, program: &NeFile) -> Result<SegmentNumber> {
+/// `text` is in lower case.
+pub(super) fn parse_segment(text: &str, program: &NeFile) -> Result<SegmentNumber> {
     if text == "dgroup" {
         return program.header.dgroup.context("the program has no DGROUP");
     }
     let number = match text.strip_prefix("seg") {
-        Some(number) => number.parse().ok().map(SegmentNumber),
+        Some(digits) => {
+            let number = digits.parse().ok();
+            // A MAP file's `0010` is segment 16.
+            let is_from_map = digits.len() == 4 && digits.starts_with('0') && number > Some(9);
+            ensure!(
+                !is_from_map,
+                "`{text}` is ambiguous: write the number in decimal, as in seg16"
+            );
+            number.map(SegmentNumber)
+        }
         None => parse_hex(text).and_then(SegmentNumber::from_ghidra),
     };
     match (number, program.segments.len() as u16) {
         (Some(number), _) if program.segment(number).is_some() => Ok(number),
         (_, 0) => bail!("the program has no segments"),
+        (_, count) if let Some(number) = parse_hex(text).filter(|it| (1..=count).contains(it)) => {
+            bail!(
+                "the program has no segment `{text}`; if it is from a MAP file, write seg{number}"
+            )
+        }
         (_, count) => bail!(
             "the program has no segment `{text}`; it has seg1 to seg{count}, \
              also written 1000 to {:04x} in steps of 8",
@@ -105,16 +126,14 @@ fn parse_segment(text: &str, program: &NeFile) -> Result<SegmentNumber> {
     }
 }
 
-fn strip_hex_prefix(text: &str) -> Option<&str> {
-    ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix))
-}
-
-fn parse_hex(text: &str) -> Option<u16> {
-    u16::from_str_radix(strip_hex_prefix(text).unwrap_or(text), 16).ok()
+/// Either side of the colon is hex, marked as such or not.
+pub(super) fn parse_hex(text: &str) -> Option<u16> {
+    let digits = hex_digits(text).or_else(|| text.strip_suffix(['h', 'H']));
+    u16::from_str_radix(digits.unwrap_or(text), 16).ok()
 }
 
 fn parse_distance(text: &str) -> Result<u32> {
-    let distance = match strip_hex_prefix(text) {
+    let distance = match hex_integer_digits(text) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         // `+0120` is probably hex copied from a listing, and reading it as 120 would go unnoticed.
         None if text.len() > 1 && text.starts_with('0') => None,

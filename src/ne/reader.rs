@@ -74,7 +74,8 @@ impl<'a> Reader<'a> {
     /// A length byte and that many characters.
     pub fn string(&mut self, field: &'static str) -> Result<String, NeError> {
         let length = self.u8(field)?;
-        self.bytes(field, length.into()).map(latin1)
+        // The file does not say which code page its names are in; Latin-1 at least loses nothing.
+        Ok(encoding_rs::mem::decode_latin1(self.bytes(field, length.into())?).into_owned())
     }
 
     /// The exponent of the unit in which a table counts file offsets.
@@ -99,9 +100,4 @@ impl<'a> Reader<'a> {
     fn full_field_name(&self) -> String {
         format!("{}: {}", self.table, self.field)
     }
-}
-
-/// The file does not say which code page its names are in; Latin-1 at least loses nothing.
-pub(super) fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
 }

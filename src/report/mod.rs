@@ -2,6 +2,7 @@
 
 mod audit;
 pub mod call;
+mod escape;
 pub mod explanation;
 mod history;
 pub mod html;
@@ -11,6 +12,8 @@ mod junit;
 mod text;
 
 use anyhow::Result;
+
+pub use escape::{escaped, escaped_message, escaped_report, quoted};
 
 use crate::compare::Verdict;
 
@@ -34,29 +37,6 @@ pub fn render(verdict: &Verdict, format: Format) -> Result<String> {
 /// The text report without colour, for a test's failure message.
 pub fn plain_text(verdict: &Verdict) -> String {
     anstream::adapter::strip_str(&text::Report(verdict).to_string()).to_string()
-}
-
-/// Text from a user's file on one line, unable to steer a terminal or to reorder what is shown.
-pub fn escaped(text: &str) -> String {
-    let mut safe = String::new();
-    for character in text.chars() {
-        let is_special = matches!(
-            character,
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}'
-        );
-        if character.is_control() || is_special {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-/// An error, which may have a listing below it. Later lines are indented, so that none can pass
-/// for a line of the report.
-pub fn escaped_message(message: &str) -> String {
-    message.lines().map(escaped).collect::<Vec<_>>().join("\n      ")
 }
 
 /// `1 step`, `2 steps`.

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::schema::{self, Table, Text};
 use super::source::Source;
+use super::spelling::parse_offset;
 use super::{
     ErrorHandler, Place, Program, RESERVED_COLUMNS, Scalar, Scene, Struct, Target, Type,
-    parse_field, parse_integer, suggestion,
+    parse_field, suggestion,
 };
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -21,8 +22,7 @@ impl Target {
         fs_err::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         let (name, limit) = (path.display(), MAX_BYTES >> 20);
         ensure!(bytes.len() as u64 <= MAX_BYTES, "{name}: larger than the limit of {limit} MB");
-        let text = String::from_utf8(bytes).with_context(|| format!("{name}: not UTF-8 text"))?;
-        Self::parse(&text, path)
+        Self::parse(&crate::text::decode(&bytes), path)
     }
 
     /// `path` is where the text came from, or would be saved.
@@ -70,10 +70,7 @@ impl Target {
             .split_once('@')
             .with_context(|| format!("`{text}` is not TYPE@OFFSET, such as i32@0x04"))?;
         let (kind, offset) = (Type::parse(kind, &self.structs)?, offset.trim());
-        // `0010` is probably hex copied from a listing, and reading it as 10 would go unnoticed.
-        let padded = offset.len() > 1 && offset.starts_with('0') && !offset.contains(['x', 'X']);
-        ensure!(!padded, "`{offset}` is ambiguous: write hex as 0x10, or decimal as 16");
-        let offset = usize::try_from(parse_integer(offset)?).context("the offset is negative")?;
+        let offset = usize::try_from(parse_offset(offset)?).context("the offset is negative")?;
         let fits = offset.saturating_add(kind.size()) <= struct_size;
         ensure!(fits, "`{text}` ends past the struct's {struct_size} bytes");
         Ok((kind, offset))
@@ -169,9 +166,17 @@ fn open_program(source: &Source, declared: &schema::Program) -> Result<Program> 
     let mut program =
         source.at(&declared.file, |file| Program::open(&source.resolve(file), &[]))?;
     source.at(&declared.sha256, |pinned| {
-        let pinned = pinned.trim();
+        // A trace's first line has the prefix, and certutil puts spaces between the bytes.
+        let pinned = pinned.to_ascii_lowercase().split_whitespace().collect::<String>();
+        let pinned = pinned.trim_start_matches("sha256:");
         ensure!(
-            pinned.eq_ignore_ascii_case(&program.sha256),
+            pinned.len() == program.sha256.len(),
+            "`{pinned}` is not a SHA-256, which has 64 hex digits; that of {} is {}",
+            program.path.display(),
+            program.sha256
+        );
+        ensure!(
+            pinned == program.sha256,
             "{} is not the program that this target describes: its SHA-256 is {}, not {pinned}",
             program.path.display(),
             program.sha256

@@ -37,12 +37,13 @@ pub use ranges::{Bounds, Ranges, path_pattern};
 pub use scalar::Scalar;
 pub use scene::{Backdrop, Scene, ScenePoint};
 pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
-pub use spelling::{parse_integer, split_unquoted, suggestion};
+pub use spelling::{parse_integer, split_unquoted};
 pub use template::Template;
 pub use types::{Struct, Structs, Type};
 pub use value::{Pointer, Value};
 
 use crate::ne::{Address, Location};
+pub use crate::text::suggestion;
 
 /// The columns of a trace that are not fields.
 pub const RESERVED_COLUMNS: [&str; 6] = ["case", "step", "entry", "result", "calls", "digest"];

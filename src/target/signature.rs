@@ -12,8 +12,10 @@ use crate::engine::Register;
 pub enum Convention {
     /// Pushed left to right; the callee removes them.
     #[default]
+    #[serde(alias = "Pascal", alias = "PASCAL")]
     Pascal,
     /// Pushed right to left; the caller removes them.
+    #[serde(alias = "C")]
     C,
 }
 

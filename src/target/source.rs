@@ -1,5 +1,6 @@
 //! A target file's text, which turns a span into a place that an editor can jump to.
 
+use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -15,8 +16,26 @@ pub(super) struct Source<'a> {
 impl Source<'_> {
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text).map_err(|error| {
-            anyhow!("{}: {}", self.place(error.span().unwrap_or_default()), error.message())
+            let span = error.span().unwrap_or_default();
+            let hint = self.hint(&span, error.message());
+            anyhow!("{}: {}{hint}", self.place(span), error.message())
         })
+    }
+
+    /// What the TOML parser's own message leaves out, for the slips that are common.
+    fn hint(&self, span: &Range<usize>, message: &str) -> &'static str {
+        let item = self.text.get(span.clone()).unwrap_or_default();
+        if message.contains("escaped value") || message.contains("unicode value") {
+            "; write a path with `/`, or between single quotes"
+        } else if item.contains(['“', '”', '‘', '’']) {
+            "; the quotes must be straight ones"
+        } else if message.starts_with("unknown field") && item.contains(char::is_uppercase) {
+            "; keys are in lower case"
+        } else if message == "missing field `version`" {
+            "; a target begins with `version = 1`, in lower case"
+        } else {
+            ""
+        }
     }
 
     /// Runs `read` on an item, and puts the item's place in front of any error.
@@ -28,9 +47,17 @@ impl Source<'_> {
         read(item.get_ref()).with_context(|| self.place(item.span()))
     }
 
-    /// Paths in a target are relative to its folder.
+    /// Paths in a target are relative to its folder. One that names no file as it is spelled is
+    /// read as Windows would: `\` separates, and letter case does not matter.
     pub fn resolve(&self, path: &str) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let spelled = folder.join(path);
+        if spelled.exists() {
+            return spelled;
+        }
+        Path::new(&path.replace('\\', "/")).iter().fold(folder.to_owned(), |folder, name| {
+            folder.join(only_match(&folder, name).as_deref().unwrap_or(name))
+        })
     }
 
     fn place(&self, span: Range<usize>) -> String {
@@ -39,4 +66,11 @@ impl Source<'_> {
         let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
         format!("{}:{line}:{column}", self.path.display())
     }
+}
+
+/// The one file in `folder` that has this name in some letter case.
+fn only_match(folder: &Path, name: &OsStr) -> Option<OsString> {
+    let files = Path::new(".").join(folder).read_dir().ok()?.flatten();
+    let mut matches = files.map(|it| it.file_name()).filter(|it| it.eq_ignore_ascii_case(name));
+    matches.next().filter(|_| matches.next().is_none())
 }

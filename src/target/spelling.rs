@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use borland::Real48;
 
 use super::{Pointer, Program, Scalar, Value};
+use crate::text::{hex_digits, hex_integer_digits};
 
 impl Scalar {
     /// Reads a value of this type. `program` gives meaning to the address in a pointer.
@@ -37,7 +38,7 @@ impl Scalar {
         let (lowest, highest) = self.integer_range().context("not an integer type")?;
         let mut number = parse_integer(text)?;
         let span = highest - lowest + 1;
-        if hex_digits(text).is_some() && (highest + 1..span).contains(&number) {
+        if hex_integer_digits(text).is_some() && (highest + 1..span).contains(&number) {
             number -= span;
         }
         let fits = (lowest..=highest).contains(&number);
@@ -50,17 +51,25 @@ fn is_null(text: &str) -> bool {
     ["0", "null", "nil"].iter().any(|null| text.eq_ignore_ascii_case(null))
 }
 
-fn hex_digits(text: &str) -> Option<&str> {
-    ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix))
-}
-
-/// Decimal, or hex after `0x` or `$`, with an optional sign.
+/// Decimal, or hex after `0x` or `$` or before `h`, with an optional sign.
 pub fn parse_integer(text: &str) -> Result<i64> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (digits, radix) = hex_digits(unsigned).map_or((unsigned, 10), |digits| (digits, 16));
+    let (digits, radix) =
+        hex_integer_digits(unsigned).map_or((unsigned, 10), |digits| (digits, 16));
     let size = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['-', '+']));
     let size = size.with_context(|| format!("`{text}` is not an integer"))?;
     Ok(if text.starts_with('-') { -size } else { size })
+}
+
+/// An offset. `0010` is probably hex copied from a listing, and reading it as 10 would go unnoticed.
+pub(super) fn parse_offset(text: &str) -> Result<i64> {
+    let (offset, digits) = (parse_integer(text)?, text.trim_start_matches(['-', '+']));
+    let is_padded = digits.starts_with('0') && hex_integer_digits(digits).is_none();
+    ensure!(
+        !is_padded || offset.abs() < 10,
+        "`{text}` is ambiguous: write hex as 0x10, or decimal as 16"
+    );
+    Ok(offset)
 }
 
 fn parse_float<F, const N: usize>(
@@ -112,16 +121,4 @@ pub fn split_unquoted(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&s
     .map(str::trim)
     .filter(|piece| !piece.is_empty())
     .collect()
-}
-
-/// "; did you mean X?" if one of `known` is close to `name`, else nothing.
-pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const MIN_SIMILARITY: f64 = 0.8;
-    let name = name.to_lowercase();
-    known
-        .into_iter()
-        .map(|known| (strsim::jaro_winkler(&name, &known.to_lowercase()), known))
-        .filter(|&(similarity, _)| similarity >= MIN_SIMILARITY)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or_else(String::new, |(_, near)| format!("; did you mean `{near}`?"))
 }

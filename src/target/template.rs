@@ -4,7 +4,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Program;
-use crate::report::escaped;
+use crate::report::quoted;
 use crate::win16::runtime::{Operation, Routine, Runtime};
 use crate::win16::{System, catalog};
 
@@ -20,8 +20,8 @@ pub struct Template<'a> {
 
 impl Display for Template<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (file, sha256) = (toml::Value::from(self.file.as_str()), &self.program.sha256);
-        let symbols = toml::Value::from(self.symbols.clone());
+        let (file, sha256) = (quoted(&self.file), &self.program.sha256);
+        let symbols = list(&self.symbols);
         writeln!(
             f,
             "# A parity16 target: where a program keeps its state, and how it is called.
@@ -41,12 +41,16 @@ symbols = {symbols}
 # files = [\"LEVELS.DAT\"]"
         )?;
         if !self.libraries.is_empty() {
-            writeln!(f, "libraries = {}", toml::Value::from(self.libraries.clone()))?;
+            writeln!(f, "libraries = {}", list(&self.libraries))?;
         }
         self.write_state(f)?;
         self.write_entries(f)?;
         self.write_imports(f)
     }
+}
+
+fn list(paths: &[String]) -> String {
+    format!("[{}]", paths.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "))
 }
 
 impl Template<'_> {
@@ -122,7 +126,7 @@ impl Template<'_> {
                 Some(_) => "{}",
                 None => "{ args = [] }",
             };
-            writeln!(f, "# {:?} = {body}", escaped(&catalog::display(&import)))?;
+            writeln!(f, "# {} = {body}", quoted(&catalog::display(&import)))?;
         }
         Ok(())
     }

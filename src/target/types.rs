@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::spelling::{parse_integer, split_unquoted, suggestion};
-use super::{Program, Scalar, Value};
+use super::spelling::{parse_integer, split_unquoted};
+use super::{Program, Scalar, Value, suggestion};
 
 const MAX_BYTES: usize = 0x1_0000;
 const MAX_DEPTH: usize = 16;

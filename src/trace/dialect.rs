@@ -3,7 +3,7 @@
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
 #[derive(Clone, Copy)]
-pub(super) struct Dialect {
+pub(crate) struct Dialect {
     pub separator: u8,
     /// The header's line. Those above it are comments or a title.
     pub header_line: u64,
@@ -16,10 +16,21 @@ impl Dialect {
         let lines_end_in_cr = !start.contains(&b'\n') && start.contains(&b'\r');
         let line_end = if lines_end_in_cr { b'\r' } else { b'\n' };
         let header = start.split(|&byte| byte == line_end).zip(1..).find_map(|(line, number)| {
-            Some((SEPARATORS.into_iter().find(|&it| is_header(line, it))?, number))
+            Some((
+                SEPARATORS.into_iter().find(|&it| is_header(line, it, &["step", "entry"]))?,
+                number,
+            ))
         });
         let (separator, header_line) = header.unwrap_or((b',', 1));
         Self { separator, header_line, lines_end_in_cr }
+    }
+
+    /// For a table that is no trace, whose header is the first line with this column.
+    pub fn with_column(text: &[u8], name: &str) -> Option<Self> {
+        text.split(|&byte| byte == b'\n').zip(1..).find_map(|(line, header_line)| {
+            let separator = SEPARATORS.into_iter().find(|&it| is_header(line, it, &[name]))?;
+            Some(Self { separator, header_line, lines_end_in_cr: false })
+        })
     }
 
     /// Where commas separate nothing, the one in `-5,28` is a decimal point. Gives its place.
@@ -31,10 +42,10 @@ impl Dialect {
     }
 }
 
-fn is_header(line: &[u8], separator: u8) -> bool {
+fn is_header(line: &[u8], separator: u8, columns: &[&str]) -> bool {
     let line = String::from_utf8_lossy(line);
     let is_padding = |it: char| it.is_whitespace() || it == '"' || it == '\u{feff}';
     let cells = || line.split(char::from(separator)).map(|cell| cell.trim_matches(is_padding));
     let has = |name: &str| cells().any(|cell| cell.eq_ignore_ascii_case(name));
-    !line.trim_start_matches(is_padding).starts_with('#') && has("step") && has("entry")
+    !line.trim_start_matches(is_padding).starts_with('#') && columns.iter().copied().all(has)
 }

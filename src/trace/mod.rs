@@ -12,6 +12,7 @@ mod rows;
 mod sheet;
 mod writer;
 
+pub(crate) use dialect::Dialect;
 pub use digest::{Digest, Digester};
 pub use files::find_traces;
 pub use origin::Origin;

@@ -93,7 +93,11 @@ impl fmt::Display for Origin {
         for (key, value) in parts {
             if let Some(value) = value {
                 // These would end the part, the cell or the line.
-                write!(f, "; {key} {}", value.replace([';', ',', '"', '\n', '\r'], "_"))?;
+                write!(
+                    f,
+                    "; {key} {}",
+                    crate::report::escaped(value).replace([';', ',', '"'], "_")
+                )?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::io::{Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use csv::{ReaderBuilder, WriterBuilder};
+use csv::{QuoteStyle, ReaderBuilder, WriterBuilder};
 
 use super::rows::case_cell;
 use super::{Digester, Origin};
@@ -25,6 +25,7 @@ pub struct TraceWriter<'a> {
     /// Each record has the reserved cells, then an index and a value for each field that changed.
     spool: csv::Writer<File>,
     has_column: Vec<bool>,
+    quote_style: QuoteStyle,
     /// The case's cell, while it may have more steps.
     case: Option<String>,
     step: u64,
@@ -43,6 +44,7 @@ impl<'a> TraceWriter<'a> {
             digester: Digester::new(&target.layout),
             spool: WriterBuilder::new().flexible(true).from_writer(spool),
             has_column: vec![false; target.layout.fields().len()],
+            quote_style: QuoteStyle::Necessary,
             case: None,
             step: 0,
             state: start.clone(),
@@ -57,6 +59,10 @@ impl<'a> TraceWriter<'a> {
     /// Writes step 0. Each case needs a name of its own.
     pub fn begin_case(&mut self, name: &str, state: &State) -> Result<()> {
         (self.case, self.step) = (Some(case_cell(name)), 0);
+        // A spreadsheet may split at these too, and take what follows for a formula.
+        if name.contains([';', '\t']) {
+            self.quote_style = QuoteStyle::Always;
+        }
         self.state.clone_from(self.start);
         self.spool_row(["", "", ""], Some(state))
     }
@@ -110,7 +116,7 @@ impl<'a> TraceWriter<'a> {
         let indexes: Vec<_> = (0..fields.len()).filter(|&index| self.has_column[index]).collect();
         writeln!(output, "{}", self.origin)?;
         self.comments.iter().try_for_each(|line| writeln!(output, "# {line}"))?;
-        let mut output = csv::Writer::from_writer(output);
+        let mut output = WriterBuilder::new().quote_style(self.quote_style).from_writer(output);
         let (before, after) = RESERVED_COLUMNS.split_at(RESERVED_BEFORE_FIELDS);
         let names = indexes.iter().map(|&index| fields[index].name.as_str());
         output.write_record(before.iter().copied().chain(names).chain(after.iter().copied()))?;

@@ -29,7 +29,7 @@ fn project(script: &str) -> Project {
     project
 }
 
-fn install(project: &Project, script: &str) {
+pub fn install(project: &Project, script: &str) {
     // Written by another process, or a fork of a parallel test could keep it busy.
     project.write("script", format!("#!/bin/sh\n{script}\n"));
     let mut install = Command::new("install");

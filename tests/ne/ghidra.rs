@@ -51,8 +51,11 @@ fn a_table_that_does_not_fit_is_refused() {
     for (table, expected) in [
         ("Name,Address\nf,1000:0002\n", "no `Location` column"),
         ("Name,Location\nf,00401000\n", "no row has a Location in the program"),
-        ("Name,Location,Type\nf,1000:0900,Function\n", "line 2: f at 1000:0900 is outside"),
-        ("Name,Location\nf\n", "line: 2"),
+        (
+            "Name,Location,Type\nf,1000:0900,Function\n",
+            "line 2, column 2: f at 1000:0900 is outside",
+        ),
+        ("Name,Location\nf\n", "line 2: expected 2 cells"),
     ] {
         assert_refused(load("a.csv", table), expected);
     }

@@ -49,7 +49,7 @@ fn lookup_prefers_the_exact_spelling_and_never_guesses() {
     assert_eq!(symbols.lookup("draw").unwrap(), Location::new(1, 0x14));
     assert_eq!(symbols.lookup("WNDPROC").unwrap(), Location::new(2, 0x10));
     assert_refused(symbols.lookup("DRAW"), "Draw at 1000:0010, draw at 1000:0014");
-    assert_refused(symbols.lookup("RandSed"), "did you mean RandSeed?");
+    assert_refused(symbols.lookup("RandSed"), "did you mean `RandSeed`?");
     assert_refused(symbols.lookup("SETTIMER"), "unknown symbol `SETTIMER`");
     assert_refused(Symbols::default().lookup("Draw"), "no symbols are loaded");
 }
@@ -70,15 +70,27 @@ fn names_and_lines_stop_at_the_end_of_their_unit() {
 
 #[test]
 fn a_map_reads_the_same_however_it_was_saved() {
-    let clean = format!("{:?}", load(MAP).unwrap());
+    // Warnings name the temporary file.
+    let content = |map: &str| {
+        let symbols = load(map).unwrap();
+        let text = format!("{symbols:?}");
+        (text.split_once("warnings").unwrap().0.to_owned(), symbols.warnings().len())
+    };
     let variants = [
         format!("\u{feff}{}\u{1a}", MAP.replace('\n', "\r\n")),
         format!("3 May, release build\n{}", MAP.replace("  ", "\t")),
         MAP.replace("Publics by Value", "PUBLICS BY NAME").replace("001EH", "001eh"),
     ];
     for variant in variants {
-        assert_eq!(format!("{:?}", load(variant).unwrap()), clean);
+        assert_eq!(content(&variant), content(MAP));
     }
+}
+
+#[test]
+fn a_map_that_is_cut_between_two_lines_gets_a_warning() {
+    let warns = |map| load(map).unwrap().warnings().concat().contains("is it cut short?");
+    assert!(warns(MAP.split_once(" 0004:0120").unwrap().0));
+    assert!(!warns(MAP));
 }
 
 #[test]

@@ -13,12 +13,12 @@ use super::feedback::{ComparisonLog, Edges};
 use super::memory::{ARENA_BYTES, Access, LDT_BYTES, LDT_LINEAR, Memory, Stale};
 use super::observer::Attachment;
 use crate::engine::machine::Registers;
+use crate::engine::register::STATUS_FLAGS;
 use crate::ne::{FarPtr, Location};
 use crate::win16::snapshot::X87;
 
 /// Interrupts are on, and I/O privilege 3 lets `cli` and `sti` pass, as Windows does.
 const SYSTEM_FLAGS: u64 = 0x3202;
-const STATUS_FLAGS: u16 = 0x0cd5;
 /// What `finit` sets. Unicorn starts with 0.
 const X87_CONTROL: u64 = 0x037f;
 const X87_ALL_EMPTY: u64 = 0xffff;

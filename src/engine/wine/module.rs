@@ -47,8 +47,7 @@ impl ModuleTable {
         let [length] = memory.bytes(name_at)?;
         let mut name = vec![0; length.into()];
         memory.read(name_at.plus(1), &mut name)?;
-        let name: String = name.into_iter().map(char::from).collect();
-        Ok(name.eq_ignore_ascii_case(&file.module_name))
+        Ok(encoding_rs::mem::decode_latin1(&name).eq_ignore_ascii_case(&file.module_name))
     }
 
     pub fn selector(self, memory: &Memory, segment: SegmentNumber) -> Result<u16> {

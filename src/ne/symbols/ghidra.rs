@@ -1,62 +1,115 @@
 //! The CSV file that Ghidra exports from its Symbol Table window.
 //!
 //! The user chooses its columns and their order, and many of its rows are no place in the program:
-//! imports, parameters, locals, and the segments that Ghidra adds for resources and thunks.
+//! imports, parameters, locals, and the segments that Ghidra adds for resources and thunks. Those
+//! are skipped in silence. Any other row that is left out gets a warning.
 
-use anyhow::{Context, Result, ensure};
-use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+use anyhow::{Result, bail, ensure};
 
+use super::table::{Row, Table};
 use super::{Symbols, fits};
+use crate::ne::expression::{parse_hex, parse_segment};
 use crate::ne::{Location, NeFile, SegmentNumber};
 
 /// Ghidra's own names for jump targets. In a report they would hide the function's name.
 const JUMP_LABELS: [&str; 3] = ["LAB_", "caseD_", "switchD"];
+const SPREADSHEET: &str = "if a spreadsheet has changed it, export the table again";
 
-fn reader(text: &str) -> Reader<&[u8]> {
-    // Ghidra puts a backslash in front of a quote or a comma.
-    ReaderBuilder::new().escape(Some(b'\\')).trim(Trim::All).from_reader(text.as_bytes())
-}
-
-fn column(header: &StringRecord, name: &str) -> Option<usize> {
-    header.iter().position(|title| title.eq_ignore_ascii_case(name))
-}
-
-pub(super) fn has_header(text: &str) -> bool {
-    reader(text).headers().is_ok_and(|header| column(header, "Location").is_some())
-}
-
-pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Result<()> {
-    let mut reader = reader(text);
-    let header = reader.headers()?.clone();
-    let required = |name| {
-        column(&header, name).with_context(|| {
-            format!("line 1: no `{name}` column: expected a symbol table exported by Ghidra")
-        })
-    };
-    let (name, location) = (required("Name")?, required("Location")?);
-    let (kind, namespace) = (column(&header, "Type"), column(&header, "Namespace"));
-    let mut has_rows = false;
-    for row in reader.records() {
-        let row = row?;
-        let optional = |column: Option<usize>| column.map_or("", |index| &row[index]);
-        let name = &row[name];
-        let Some(at) = locate(&row[location], program).filter(|_| !name.is_empty()) else {
-            continue;
+pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Result<Vec<String>> {
+    let Table { rows, name_column, location_column } = Table::read(text)?;
+    // Ghidra writes four digits. Where the others have them, an offset with fewer has been changed.
+    let is_padded = rows.iter().any(|row| row.offset().len() == 4);
+    let unfinished_line = rows.last().filter(|_| !text.ends_with('\n')).map(|row| row.line);
+    let (mut warnings, mut has_places) = (Vec::new(), false);
+    for row in rows.iter().filter(|row| !row.name.is_empty()) {
+        let Row { line, name, location, .. } = row;
+        let place = format!("line {line}, column {location_column}");
+        let found = match row.offset() {
+            offset if is_padded && is_minutes(offset) => {
+                Err(format!("`{location}` may be a time, so write four digits; {SPREADSHEET}"))
+            }
+            offset if is_padded && unfinished_line == Some(*line) && is_cut(offset) => {
+                Err(format!("the file ends in `{location}`, which may be cut short"))
+            }
+            _ => row.locate(program),
         };
-        if !fits(program, at, 0) {
+        match found {
+            Ok(Some(at)) if fits(program, at, 0) => {
+                has_places = true;
+                add(symbols, &row.namespace, name, at);
+                if is_spreadsheet_value(name) {
+                    let place = format!("line {line}, column {name_column}");
+                    warnings.push(format!("{place}: `{name}` is no name; {SPREADSHEET}"));
+                }
+            }
             // A stray reference makes a label anywhere, but a function has to be on real code.
-            ensure!(
-                !optional(kind).eq_ignore_ascii_case("Function"),
-                "line {}: {name} at {at} is outside its segment; is the file from another build?",
-                row.position().map_or(0, csv::Position::line)
-            );
-            continue;
+            Ok(Some(at)) if row.is_function => {
+                bail!(
+                    "{place}: {name} at {at} is outside its segment; is the file from another build?"
+                )
+            }
+            Ok(Some(at)) if !row.has_default_name() => {
+                warnings.push(format!("{place}: {name} is left out: {at} is outside its segment"));
+            }
+            Ok(_) => {}
+            Err(cause) => warnings.push(format!("{place}: {name} is left out: {cause}")),
         }
-        has_rows = true;
-        add(symbols, optional(namespace), name, at);
     }
-    ensure!(has_rows, "no row has a Location in the program, such as 1000:0310");
-    Ok(())
+    let first = warnings.first().map_or_else(String::new, |it| format!(" ({it})"));
+    ensure!(has_places, "no row has a Location in the program, such as 1000:0310{first}");
+    Ok(warnings)
+}
+
+impl Row {
+    fn offset(&self) -> &str {
+        self.location.split_once(':').map_or("", |(_, offset)| offset)
+    }
+
+    /// Such as `DAT_1000_ffff`.
+    fn has_default_name(&self) -> bool {
+        self.name.to_lowercase().contains(&self.location.to_lowercase().replace(':', "_"))
+    }
+
+    /// `None` for what is no place by its nature, and otherwise the cause of a failure.
+    fn locate(&self, program: &NeFile) -> Result<Option<Location>, String> {
+        // An apostrophe keeps a spreadsheet's hands off a cell.
+        let text = self.location.trim_start_matches('\'').to_ascii_lowercase();
+        let (segment, offset) = text.split_once(':').unwrap_or((&text, ""));
+        let (segment, offset) = (segment.trim(), parse_hex(offset.trim()));
+        if let (Ok(segment), Some(offset)) = (parse_segment(segment, program), offset) {
+            return Ok(Some(Location { segment, offset }));
+        }
+        let is_added = parse_hex(segment).and_then(SegmentNumber::from_ghidra).is_some();
+        let is_import = text.contains("external");
+        let is_address = text.starts_with(|it: char| !it.is_alphabetic() && it != '<')
+            || ["seg", "dgroup"].iter().any(|prefix| text.starts_with(prefix));
+        if (is_added && offset.is_some()) || is_import || !(is_address || self.is_function) {
+            return Ok(None);
+        }
+        match (offset, parse_segment(segment, program)) {
+            (Some(_), _) if self.has_default_name() && !self.is_function => Ok(None),
+            (Some(_), Err(error)) => Err(error.to_string()),
+            _ => Err(format!(
+                "`{}` is not an address such as 1000:0310; {SPREADSHEET}",
+                self.location
+            )),
+        }
+    }
+}
+
+/// As hours and minutes, `1000:0480` is `1008:00`.
+fn is_minutes(offset: &str) -> bool {
+    offset.len() == 2 && offset.parse::<u8>().is_ok_and(|minutes| minutes < 60)
+}
+
+fn is_cut(offset: &str) -> bool {
+    (1..4).contains(&offset.len()) && offset.starts_with('0')
+}
+
+/// What is left of `1E10` or `-operator`.
+fn is_spreadsheet_value(name: &str) -> bool {
+    let is_number = name.contains("E+") && name.replace(',', ".").parse::<f64>().is_ok();
+    is_number || (name.starts_with('#') && name.ends_with(['?', '!']))
 }
 
 fn add(symbols: &mut Symbols, namespace: &str, name: &str, at: Location) {
@@ -68,11 +121,4 @@ fn add(symbols: &mut Symbols, namespace: &str, name: &str, at: Location) {
         symbols.add(&format!("{namespace}::{name}"), at);
         symbols.aliases.insert((at, name.to_owned()));
     }
-}
-
-fn locate(text: &str, program: &NeFile) -> Option<Location> {
-    let hex = |digits| u16::from_str_radix(digits, 16).ok();
-    let (selector, offset) = text.split_once(':')?;
-    let segment = SegmentNumber::from_ghidra(hex(selector)?)?;
-    program.segment(segment).and(Some(Location { segment, offset: hex(offset)? }))
 }

@@ -1,34 +1,75 @@
-//! The MAP files of Borland's linkers: segment rows, publics, and line numbers.
+//! The MAP files of Borland's and Microsoft's linkers: segment rows, publics, and line numbers.
 //!
 //! A MAP from another build would put names on the wrong code, so whatever can be checked
 //! against the program is checked.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Symbols, fits};
-use crate::ne::{Location, NeFile};
+use crate::ne::{Location, NeFile, SegmentNumber};
+
+const UNUSED_PARTS: [[&str; 2]; 3] =
+    [["Detailed", "map"], ["Address", "Export"], ["Origin", "Group"]];
+/// A linker may pad a segment to a paragraph.
+const PADDING: u32 = 16;
 
 #[derive(Clone, Copy)]
 enum Section {
-    /// The title, or a part that is of no use here.
+    Title,
+    /// A part that is of no use here.
     Ignored,
     Segments,
     Publics,
     Lines,
 }
 
-pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Result<()> {
-    let mut reader = MapReader { program, symbols, section: Section::Ignored, has_rows: false };
-    // DOS editors end a file with Ctrl-Z.
-    for (index, line) in text.trim_matches(['\u{feff}', '\u{1a}']).lines().enumerate() {
-        reader.read_line(line).with_context(|| format!("line {}", index + 1))?;
+pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Result<Vec<String>> {
+    let mut reader = MapReader {
+        program,
+        symbols,
+        section: Section::Title,
+        has_rows: false,
+        has_start: false,
+        ends: BTreeMap::new(),
+        warnings: Vec::new(),
+    };
+    for (line, number) in text.split_inclusive('\n').zip(1..) {
+        // A linker ends its lines, so the end of this one's last name or address may be missing.
+        if !line.ends_with('\n') && reader.lacks_its_end() && line.contains(':') && is_row(line) {
+            let cause = "the file ends in the middle of it";
+            reader.warnings.push(format!("line {number} is left out: {cause}"));
+        } else if matches!(reader.section, Section::Title) && starts_with_address(line) {
+            let cause = "there is no heading such as `Address  Publics by Value` above it";
+            reader.warnings.push(format!("line {number} is left out: {cause}"));
+        } else {
+            reader.read_line(line).with_context(|| format!("line {number}"))?;
+        }
     }
     ensure!(
         reader.has_rows,
         "no `Publics by Value` or `Line numbers for` rows: expected a Borland linker's MAP file \
          with publics (the Public or Detailed setting)"
     );
-    Ok(())
+    if reader.lacks_its_end() && program.header.start.is_some() {
+        reader.warnings.push("it has no `Program entry point` line; is it cut short?".to_owned());
+    }
+    reader.warnings.extend(reader.uncovered_code());
+    Ok(reader.warnings)
+}
+
+/// Also true of an address with a slip in its segment, so that the slip is reported.
+fn starts_with_address(line: &str) -> bool {
+    let address = line.split_whitespace().next().and_then(|word| word.split_once(':'));
+    address.is_some_and(|(segment, offset)| {
+        let is_hex = offset.len() == 4 && offset.bytes().all(|it| it.is_ascii_hexdigit());
+        is_hex && !segment.starts_with(['#', ';', '/'])
+    })
+}
+
+fn is_row(line: &str) -> bool {
+    line.trim_start().starts_with(|first: char| first.is_ascii_digit()) || starts_with_address(line)
 }
 
 struct MapReader<'a> {
@@ -36,9 +77,31 @@ struct MapReader<'a> {
     symbols: &'a mut Symbols,
     section: Section,
     has_rows: bool,
+    has_start: bool,
+    /// How far the segment rows reach in each segment.
+    ends: BTreeMap<SegmentNumber, u32>,
+    warnings: Vec<String>,
 }
 
 impl MapReader<'_> {
+    /// A list of publics that was typed by hand has neither segment rows nor an end.
+    fn lacks_its_end(&self) -> bool {
+        !self.ends.is_empty() && !self.has_start
+    }
+
+    /// All Delphi programs start at the same address, so the MAP of a smaller one passes for theirs.
+    fn uncovered_code(&self) -> Option<String> {
+        let segments = self.program.segments.iter().zip(1..).filter(|_| !self.ends.is_empty());
+        segments.filter(|(it, _)| !it.is_data()).find_map(|(segment, number)| {
+            let (size, end) = (segment.size, *self.ends.get(&SegmentNumber(number)).unwrap_or(&0));
+            (end + PADDING < size).then(|| {
+                format!(
+                    "it lists {end} of the {size} bytes of seg{number}; is it from another build?"
+                )
+            })
+        })
+    }
+
     fn read_line(&mut self, line: &str) -> Result<()> {
         let words: Vec<_> = line.split_whitespace().collect();
         let starts = |heading: &[&str]| {
@@ -49,28 +112,33 @@ impl MapReader<'_> {
             self.section = Section::Segments;
         } else if starts(&["Start", "Stop"]) {
             bail!("this is the MAP of a DOS program, whose addresses are not NE segments");
-        } else if starts(&["Address", "Publics"]) {
+        } else if starts(&["Address", "Publics"]) || starts(&["Publics", "by"]) {
             self.section = Section::Publics;
         } else if starts(&["Line", "numbers", "for"]) {
             self.symbols.source_files.push(source_file(&words[3..].join(" ")).to_owned());
             self.section = Section::Lines;
         } else if starts(&["Program", "entry", "point", "at"]) {
             self.check_start(words.get(4).unwrap_or(&""))?;
-        } else if words.first().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit())) {
+            self.has_start = true;
+        } else if is_row(line) {
             self.read_row(&words)?;
-        } else if starts(&["Detailed", "map"]) || starts(&["Address", "Export"]) {
+        } else if UNUSED_PARTS.iter().any(|heading| starts(heading)) {
             self.section = Section::Ignored;
         }
         Ok(())
     }
 
     fn read_row(&mut self, words: &[&str]) -> Result<()> {
+        let is =
+            |word: &str, marks: [&str; 2]| marks.iter().any(|it| it.eq_ignore_ascii_case(word));
         match (self.section, words) {
-            (Section::Ignored, _) => Ok(()),
+            (Section::Title | Section::Ignored, _) => Ok(()),
             (Section::Segments, [start, length, ..]) => self.read_segment(start, length),
             (Section::Segments, _) => bail!("expected an address and a length"),
-            (Section::Publics, [_, "Abs" | "Imp", _, ..]) => Ok(()),
-            (Section::Publics, [at, "idle" | "Idle", name @ ..]) if !name.is_empty() => {
+            (Section::Publics, [_, mark, _, ..]) if is(mark, ["Abs", "Imp"]) => Ok(()),
+            (Section::Publics, [at, mark, name @ ..])
+                if is(mark, ["Idle", "Res"]) && !name.is_empty() =>
+            {
                 self.read_public(at, name)
             }
             (Section::Publics, [at, name @ ..]) if !name.is_empty() => self.read_public(at, name),
@@ -84,7 +152,9 @@ impl MapReader<'_> {
             .with_context(|| format!("`{length}` is not a length such as 0757H"))?;
         let Some(start) = self.locate(start, length)? else { return Ok(()) };
         self.symbols.boundaries.insert(start);
-        if let Ok(offset) = (u32::from(start.offset) + length).try_into() {
+        let end = u32::from(start.offset) + length;
+        self.ends.entry(start.segment).and_modify(|it| *it = end.max(*it)).or_insert(end);
+        if let Ok(offset) = end.try_into() {
             self.symbols.boundaries.insert(Location { offset, ..start });
         }
         Ok(())

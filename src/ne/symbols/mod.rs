@@ -2,6 +2,7 @@
 
 mod ghidra;
 mod map;
+mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -9,11 +10,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::file::read_limited;
-use super::reader::latin1;
 use super::{EntryTarget, Location, NeFile};
+use crate::text::{decode, suggestion};
 
-const MAX_SUGGESTIONS: usize = 5;
-const MIN_SIMILARITY: f64 = 0.85;
+const SHOWN_PLACES: usize = 5;
+const SHOWN_WARNINGS: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
@@ -26,20 +27,38 @@ pub struct Symbols {
     source_files: Vec<String>,
     /// Where units start and end. A name or line says nothing about code beyond one of these.
     boundaries: BTreeSet<Location>,
+    warnings: Vec<String>,
 }
 
 impl Symbols {
     /// Adds a Borland linker's MAP file or Ghidra's CSV, or nothing if it does not fit `program`.
     pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
-        let text = String::from_utf8(read_limited(path)?)
-            .unwrap_or_else(|not_utf8| latin1(not_utf8.as_bytes()));
+        let text = decode(&read_limited(path)?).replace("\r\n", "\n").replace('\r', "\n");
         let mut extended = self.clone();
-        let text = text.trim_start_matches('\u{feff}');
         let is_csv = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
-        let read = if is_csv || ghidra::has_header(text) { ghidra::read } else { map::read };
-        read(text, program, &mut extended).with_context(|| path.display().to_string())?;
+        let read = if is_csv || table::has_header(&text) { ghidra::read } else { map::read };
+        let file = path.display();
+        let mut warnings = read(&text, program, &mut extended).with_context(|| file.to_string())?;
+        if let Some((name, _)) = extended.iter().find(|&it| self.is_new_and_garbled(it)) {
+            warnings.insert(0, format!("the name `{name}` is not UTF-8; save the file as UTF-8"));
+        }
+        if let hidden @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
+            warnings.truncate(SHOWN_WARNINGS);
+            warnings.push(format!("and {hidden} more"));
+        }
+        extended.warnings.extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
         *self = extended;
         Ok(())
+    }
+
+    fn is_new_and_garbled(&self, (name, at): (&str, Location)) -> bool {
+        name.contains(char::REPLACEMENT_CHARACTER)
+            && !self.names.get(&at).is_some_and(|names| names.contains(name))
+    }
+
+    /// What was left out of the files, and the signs that one is incomplete.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Adds the names of the program's entry points.
@@ -69,12 +88,12 @@ impl Symbols {
         match found[..] {
             [(_, location)] => Ok(location),
             [] if self.names.is_empty() => bail!("unknown symbol `{name}`: no symbols are loaded"),
-            [] => match self.names_like(name).join(", ") {
-                near if near.is_empty() => bail!("unknown symbol `{name}`"),
-                near => bail!("unknown symbol `{name}`; did you mean {near}?"),
-            },
+            [] => {
+                let hint = suggestion(name, self.iter().map(|(known, _)| known));
+                bail!("unknown symbol `{name}`{hint}")
+            }
             _ => {
-                let first = found.iter().take(MAX_SUGGESTIONS);
+                let first = found.iter().take(SHOWN_PLACES);
                 let places: Vec<_> = first.map(|(name, at)| format!("{name} at {at}")).collect();
                 bail!(
                     "`{name}` is ambiguous: it names {} places, such as {}; give the address",
@@ -83,18 +102,6 @@ impl Symbols {
                 )
             }
         }
-    }
-
-    fn names_like(&self, name: &str) -> Vec<&str> {
-        let wanted = name.to_lowercase();
-        let distinct: BTreeSet<_> = self.iter().map(|(known, _)| known).collect();
-        let mut near: Vec<_> = distinct
-            .into_iter()
-            .map(|known| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known))
-            .filter(|&(similarity, _)| similarity >= MIN_SIMILARITY)
-            .collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0));
-        near.into_iter().take(MAX_SUGGESTIONS).map(|(_, known)| known).collect()
     }
 
     pub fn name_at(&self, location: Location) -> Option<&str> {
