@@ -52,6 +52,7 @@ fn a_cache_that_cannot_be_used_is_explained() -> Result<()> {
     for (setting, cause) in [
         ("", "Permission denied"),
         ("HOME=/nonexistent", "/ belongs to another user (0)"),
+        ("ulimit -f 9999; PARITY16_CACHE=tmp", "File too large"),
         ("PARITY16_CACHE=closed", "Permission denied"),
     ] {
         for part in [cause, "Set PARITY16_CACHE to a folder of your own"] {
@@ -98,7 +99,7 @@ fn a_full_disk_gives_no_prefix() -> Result<()> {
         "status=0; PARITY16_CACHE=home {CAPTURE} t.csv || status=$?
         test \"$(ls -A home)\" = prefix.lock; exit $status"
     );
-    site.run(&with_disk("home", "60m", &line), 2, "the disk is full")?;
+    site.run(&with_disk("home", "100m", &line), 2, "too little room")?;
     site.run(&with_disk("tmp", "64k", &format!("{CAPTURE} t.csv")), 2, "(TMPDIR)")?;
     site.ensure_clean()
 }

@@ -82,6 +82,7 @@ impl Wine {
         let mut complaint = String::new();
         for architecture in ["win32", "win64"] {
             let prefix = Prefix::empty_in(self, cache)?;
+            prefix.ensure_room()?;
             let has_booted = self.boot(&prefix, architecture)?;
             prefix.ensure_room()?;
             if !has_booted {

@@ -9,9 +9,10 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fs_err::os::unix::fs::symlink;
-use nix::sys::statvfs::statvfs;
+use nix::errno::Errno;
+use nix::fcntl::posix_fallocate;
 use walkdir::WalkDir;
 
 use super::Wine;
@@ -35,7 +36,7 @@ const SHARED_FOLDERS: [&str; 4] = ["system32", "syswow64", "winsxs", "Microsoft.
 const SETTINGS: [&str; 4] = ["system.reg", "user.reg", "userdef.reg", ".update-timestamp"];
 const NULL_GRAPHICS: &str = "\n[Software\\\\Wine\\\\Drivers]\n\"Graphics\"=\"null\"\n";
 /// More than the largest file in a prefix.
-const SPARE_BYTES: u64 = 64 << 20;
+const SPARE_BYTES: i64 = 64 << 20;
 
 pub(super) struct Prefix {
     /// Holds the prefix, Wine's log and Wine's temporary files.
@@ -110,14 +111,17 @@ impl Prefix {
         }
     }
 
-    /// Wine goes on without the files that did not fit, so only the disk can tell.
+    /// Wine goes on without the files that did not fit, so only a try of our own can tell. It
+    /// meets a quota or a size limit too.
     pub fn ensure_room(&self) -> Result<()> {
-        let disk = statvfs(&self.folder)?;
-        // A file system that has no size says 0.
-        let is_full =
-            disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < SPARE_BYTES;
-        ensure!(!is_full, "the disk is full, or so nearly that files may be missing");
-        Ok(())
+        let probe = tempfile::tempfile_in(&self.folder)?;
+        match posix_fallocate(&probe, 0, SPARE_BYTES) {
+            Err(cause @ (Errno::ENOSPC | Errno::EDQUOT | Errno::EFBIG)) => {
+                bail!("there is too little room for all of its files ({})", cause.desc())
+            }
+            // Some file systems cannot reserve room.
+            _ => Ok(()),
+        }
     }
 
     /// Moves the finished prefix into place in one step.
