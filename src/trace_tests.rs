@@ -4,20 +4,22 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use libtest_mimic::{Arguments, Trial};
+use anyhow::{Result, bail};
+use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::Port;
 use crate::compare::{Mode, Status, Verdict, replay_file};
 use crate::engine::Engine;
 use crate::engine::emulator::Emulator;
 use crate::engine::port::InProcess;
+use crate::report::known::headlines;
 use crate::report::{escaped, escaped_message, plain_text};
 use crate::target::Target;
 use crate::trace::find_traces;
 
 /// The `main` of a test with `harness = false`. It replays each trace in the folder `traces` on the
 /// emulator and on a port from `new_port`, as a test named `parity::` and the trace's name.
+/// A trace that differs only as the target's `[[known_divergence]]` says is reported as ignored.
 ///
 /// ```no_run
 /// # #[derive(Clone, Default)] struct MyGame;
@@ -36,12 +38,13 @@ pub fn test_traces<P: Port + 'static>(
 ) -> ExitCode {
     let (folder, new_port) = (traces.as_ref(), Arc::new(new_port));
     let trials = Target::open(target.as_ref()).and_then(|target| {
+        target.require_marked_traces()?;
         let target = Arc::new(target);
         let trial = |path: PathBuf| {
             let name = path.strip_prefix(folder).unwrap_or(&path).with_extension("");
             let (target, new_port) = (Arc::clone(&target), Arc::clone(&new_port));
             let run = move || Ok(replay(&target, &path, new_port()).map_err(|it| failure(&it))?);
-            Trial::test(format!("parity::{}", escaped(&name.to_string_lossy())), run)
+            Trial::ignorable_test(format!("parity::{}", escaped(&name.to_string_lossy())), run)
         };
         Ok(find_traces(folder)?.into_iter().map(trial).collect())
     });
@@ -55,12 +58,19 @@ fn failure(error: &anyhow::Error) -> String {
     escaped_message(&format!("{error:#}"))
 }
 
-fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Result<()> {
+fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Result<Completion> {
     let emulator = Emulator::new(target)?;
     let start = emulator.start_state().clone();
     let mut engines: [Box<dyn Engine>; _] =
         [Box::new(emulator), Box::new(InProcess::new(target, port)?)];
     let verdict = Verdict::from(replay_file(path, target, &start, &mut engines, Mode::Injected));
-    ensure!(verdict.status() == Status::Equal, "{}", plain_text(&verdict));
-    Ok(())
+    match verdict.status() {
+        Status::Equal => Ok(Completion::Completed),
+        Status::KnownDivergence => {
+            let known = verdict.traces.iter().flat_map(|trace| &trace.checks).map(headlines);
+            let known: Vec<_> = known.filter(|it| !it.is_empty()).collect();
+            Ok(Completion::ignored_with(known.join("; ")))
+        }
+        _ => bail!("{}", plain_text(&verdict)),
+    }
 }

@@ -38,6 +38,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.options.open_target()?;
+        target.require_marked_traces()?;
         let mut files = Vec::new();
         for path in &self.traces {
             files.extend(find_traces(path)?);

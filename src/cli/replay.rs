@@ -40,6 +40,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(mut self) -> Result<ExitCode> {
         let target = self.options.open_target()?;
+        target.require_marked_traces()?;
         let mut verdict = Verdict::default();
         if self.on.is_empty() {
             self.on.push(Kind::Emulator);

@@ -124,7 +124,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn ends_case(row: &Row, step: &Step) -> bool {
+pub(super) fn ends_case(row: &Row, step: &Step) -> bool {
     step.outcome.ends_case() || row.outcome.as_ref().is_some_and(Outcome::ends_case)
 }
 

@@ -3,6 +3,7 @@
 mod diff;
 mod difference;
 mod judge;
+mod known;
 mod meaning;
 mod pair;
 mod record;
@@ -14,6 +15,7 @@ mod watch;
 pub use diff::diff_files;
 pub use difference::Difference;
 pub use judge::Judge;
+pub use known::KnownDivergence;
 pub use record::{Recording, record_file};
 pub(crate) use replay::replay_noting;
 pub use replay::{Mode, replay_file};

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::judge::Judge;
+use super::judge::{Judge, ends_case};
+use super::known::{Excuses, Unseen};
 use super::run::{Injection, Listener, Next, Window, place};
 use super::{Check, TraceVerdict};
 use crate::engine::{Engine, Outcome, Step};
@@ -60,6 +61,8 @@ pub(crate) fn replay_noting(
     let (mut verdict, reading) = (TraceVerdict::new(path), reader.reading.clone());
     let (judge, trace) = (&Judge::new(target, &reading.fields), verdict.trace.as_str());
     let injection = mode.injection(&reading.fields);
+    let marks = target.marks_of(path);
+    let mut unseen = Unseen(marks.clone());
     let lane = |index, name: &str| Lane {
         judge,
         trace,
@@ -67,6 +70,7 @@ pub(crate) fn replay_noting(
         index,
         note,
         check: Check::new(name),
+        excuses: Excuses::new(&marks, name),
         diverged: false,
     };
     let mut lanes: Vec<_> = engines
@@ -78,13 +82,17 @@ pub(crate) fn replay_noting(
     let error = loop {
         match window.refill(&mut reader) {
             Ok(true) => lacks_digest |= window.rows().iter().any(needs_digest),
-            other => break other.err(),
+            Ok(false) => break unseen.error().map(anyhow::Error::msg),
+            Err(error) => break Some(error),
         }
+        unseen.see(window.rows());
         for (engine, (lane, next)) in engines.iter_mut().zip(&mut lanes) {
             *next = window.run(engine.as_mut(), injection, lane, *next);
         }
     };
-    let checks = engines.iter_mut().zip(lanes).map(|(engine, (Lane { mut check, .. }, _))| {
+    let checks = engines.iter_mut().zip(lanes).map(|(engine, (lane, _))| {
+        let mut check = lane.check;
+        lane.excuses.finish(&mut check, error.is_none());
         check.warnings.extend(engine.take_warnings());
         if error.is_none() {
             check.require_evidence(trace);
@@ -130,13 +138,15 @@ struct Lane<'a> {
     index: usize,
     note: Note<'a>,
     check: Check,
-    /// Whether the current case has.
+    excuses: Excuses<'a>,
+    /// Whether the current case has, other than as known: a mark never excuses a failure.
     diverged: bool,
 }
 
 impl Listener for Lane<'_> {
     fn begin_case(&mut self, row: &Row) {
         self.check.cases += 1;
+        self.excuses.begin_case();
         self.diverged = !self.judge.start_agrees(row);
         if self.diverged {
             self.check.diverge(|| self.judge.explain_start(row));
@@ -159,12 +169,18 @@ impl Listener for Lane<'_> {
         if agrees {
             return Next::Step;
         }
-        self.diverged = true;
-        self.check.diverge(|| self.judge.explain(row, step));
+        let explain = || self.judge.explain(row, step);
+        if self.excuses.excuse(row, ends_case(row, step), explain) {
+            self.check.known_diverging_steps += 1;
+        } else {
+            self.diverged = true;
+            self.check.diverge(explain);
+        }
         if self.mode == Mode::FreeRun { Next::Case } else { Next::Step }
     }
 
-    fn skip(&mut self, _: &Row) {
+    fn skip(&mut self, row: &Row) {
+        self.excuses.skip(row);
         self.check.skipped_steps += 1;
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Difference;
+use super::{Difference, KnownDivergence};
 use crate::trace::Origin;
 
 const KEPT_DIVERGENCES: usize = 10;
@@ -15,6 +15,10 @@ const KEPT_DIFFERENCES: usize = 20;
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Equal,
+    /// Only what the target marks differs.
+    KnownDivergence,
+    /// A known divergence has started to pass.
+    StaleMark,
     Diverged,
     CouldNotJudge,
 }
@@ -22,8 +26,8 @@ pub enum Status {
 impl Status {
     pub fn exit_code(self) -> u8 {
         match self {
-            Self::Equal => 0,
-            Self::Diverged => 1,
+            Self::Equal | Self::KnownDivergence => 0,
+            Self::StaleMark | Self::Diverged => 1,
             Self::CouldNotJudge => 2,
         }
     }
@@ -97,8 +101,17 @@ pub struct Check {
     pub diverging_steps: u64,
     /// The first few.
     pub divergences: Vec<Divergence>,
+    /// Their steps are not among `diverging_steps`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub known_divergences: Vec<KnownDivergence>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub known_diverging_steps: u64,
     pub warnings: Vec<String>,
     pub error: Option<String>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Check {
@@ -111,6 +124,8 @@ impl Check {
             Self { error: Some(_), .. } => Status::CouldNotJudge,
             Self { diverging_steps: 1.., .. } => Status::Diverged,
             Self { values: 0, .. } => Status::CouldNotJudge,
+            _ if self.known_divergences.iter().any(|it| it.passes) => Status::StaleMark,
+            Self { known_diverging_steps: 1.., .. } => Status::KnownDivergence,
             _ => Status::Equal,
         }
     }
@@ -119,11 +134,7 @@ impl Check {
     pub(super) fn diverge(&mut self, describe: impl FnOnce() -> Divergence) {
         self.diverging_steps += 1;
         if self.divergences.len() < KEPT_DIVERGENCES {
-            let mut divergence = describe();
-            let count = divergence.differences.len();
-            divergence.more_differences = count.saturating_sub(KEPT_DIFFERENCES);
-            divergence.differences.truncate(KEPT_DIFFERENCES);
-            self.divergences.push(divergence);
+            self.divergences.push(describe().shortened());
         }
     }
 
@@ -148,4 +159,12 @@ pub struct Divergence {
     pub entry: String,
     pub differences: Vec<Difference>,
     pub more_differences: usize,
+}
+
+impl Divergence {
+    pub(super) fn shortened(mut self) -> Self {
+        self.more_differences = self.differences.len().saturating_sub(KEPT_DIFFERENCES);
+        self.differences.truncate(KEPT_DIFFERENCES);
+        self
+    }
 }

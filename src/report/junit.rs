@@ -4,6 +4,7 @@ use anstream::adapter::strip_str;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::known::headlines;
 use super::text::{Findings, remarks};
 use super::{counted, escaped, escaped_message};
 use crate::compare::{Check, Status, TraceVerdict, Verdict};
@@ -34,6 +35,12 @@ fn test_case(trace: &TraceVerdict, check: &Check) -> TestCase {
     };
     let status = match trace.status_of(check) {
         Status::Equal => TestCaseStatus::success(),
+        Status::KnownDivergence => {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message(headlines(check)).set_description(&findings);
+            status
+        }
+        Status::StaleMark => problem(NonSuccessKind::Failure, headlines(check)),
         Status::Diverged => {
             problem(NonSuccessKind::Failure, counted(check.diverging_steps, "diverging step"))
         }

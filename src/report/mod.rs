@@ -9,6 +9,7 @@ pub mod html;
 pub mod hunt;
 mod json;
 mod junit;
+pub mod known;
 mod text;
 
 use anyhow::Result;

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 
+use super::known::write_known;
 use super::{counted, escaped, escaped_message};
 use crate::compare::{Check, Difference, Divergence, Status, TraceVerdict, Verdict};
 use crate::trace::Origin;
@@ -46,6 +47,8 @@ impl Display for Report<'_> {
 pub(super) fn word(status: Status) -> String {
     let (word, colour) = match status {
         Status::Equal => ("equal", AnsiColor::Green),
+        Status::KnownDivergence => ("known divergence", AnsiColor::Magenta),
+        Status::StaleMark => ("stale mark", AnsiColor::Red),
         Status::Diverged => ("diverged", AnsiColor::Red),
         Status::CouldNotJudge => ("could not judge", AnsiColor::Yellow),
     };
@@ -77,8 +80,11 @@ fn write_totals(f: &mut Formatter, name: &str, checks: &[(Status, &Check)]) -> f
     let (values, steps) =
         (counted(sum(|it| it.values), "value"), counted(sum(|it| it.steps), "step"));
     write!(f, "{values} in {steps} of {}", counted(sum(|it| it.cases), "case"))?;
-    let extras =
-        [(sum(|it| it.diverging_steps), "diverged"), (sum(|it| it.skipped_steps), "skipped")];
+    let extras = [
+        (sum(|it| it.diverging_steps), "diverged"),
+        (sum(|it| it.known_diverging_steps), "diverged as known"),
+        (sum(|it| it.skipped_steps), "skipped"),
+    ];
     for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
         write!(f, "; {} {what}", counted(count, "step"))?;
     }
@@ -124,6 +130,7 @@ impl Display for Findings<'_> {
         if let hidden @ 1.. = check.diverging_steps.saturating_sub(SHOWN_DIVERGENCES as u64) {
             writeln!(f, "  and {} against {against}", counted(hidden, "more diverging step"))?;
         }
+        write_known(f, &self.trace.trace, check)?;
         let warnings = check.warnings.iter().map(|warning| ("warning", warning));
         for (kind, message) in warnings.chain(check.error.iter().map(|error| ("error", error))) {
             writeln!(f, "  {kind} ({against}): {}", escaped_message(message))?;

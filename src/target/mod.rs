@@ -6,6 +6,7 @@
 mod calls;
 mod entry;
 mod error_handler;
+mod known_divergence;
 mod layout;
 mod left_out;
 mod load;
@@ -29,6 +30,7 @@ use std::path::PathBuf;
 
 pub use entry::{Answers, Call, Callee, Entry, Event, Exit, Intercept};
 pub use error_handler::ErrorHandler;
+pub use known_divergence::Mark;
 pub use layout::{Field, Layout, State};
 pub use left_out::LeftOut;
 pub use place::{Place, parse_field};
@@ -80,6 +82,8 @@ pub struct Target {
     pub error_handlers: Vec<ErrorHandler>,
     pub scene: Scene,
     pub left_out: Vec<LeftOut>,
+    /// The known divergences.
+    pub marks: Vec<Mark>,
 }
 
 impl Target {
@@ -116,6 +120,7 @@ impl Target {
             error_handlers: Vec::new(),
             scene: Scene::default(),
             left_out: Vec::new(),
+            marks: Vec::new(),
         }
     }
 }

@@ -46,6 +46,8 @@ pub(super) struct File {
     pub scene: Scene,
     #[serde(default)]
     pub left_out: Vec<LeftOut>,
+    #[serde(default)]
+    pub known_divergence: Vec<super::known_divergence::Declared>,
 }
 
 #[derive(Deserialize)]

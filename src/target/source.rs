@@ -60,7 +60,7 @@ impl Source<'_> {
         })
     }
 
-    fn place(&self, span: Range<usize>) -> String {
+    pub fn place(&self, span: Range<usize>) -> String {
         let before = self.text.get(..span.start).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
         let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;

@@ -1,0 +1,142 @@
+//! Holds a replay against the target's known divergences.
+//!
+//! A step is excused only if all that differs in it is marked. An excused step is never equal.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::{Check, Divergence};
+use crate::target::Mark;
+use crate::trace::Row;
+
+/// What became of one mark on one engine.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct KnownDivergence {
+    /// Its place in the target.
+    pub mark: String,
+    pub reason: String,
+    /// Those that it excused.
+    pub steps: u64,
+    pub first: Option<Divergence>,
+    /// Those whose fields and calls were not compared, because one side ended in a runtime error.
+    pub result_only_steps: u64,
+    /// Those not compared because their case could not go on after an excused step.
+    pub skipped_steps: u64,
+    /// All its steps were compared, and none differed, or none in `passing_fields`.
+    pub passes: bool,
+    /// Those of its fields that no longer differ.
+    pub passing_fields: Vec<String>,
+}
+
+/// The marks for which a trace has shown no row yet.
+pub(super) struct Unseen<'a>(pub Vec<&'a Mark>);
+
+impl Unseen<'_> {
+    pub fn see(&mut self, rows: &[Row]) {
+        self.0.retain(|mark| !rows.iter().any(|row| mark.covers(&row.case, row.step)));
+    }
+
+    /// For the end of the trace.
+    pub fn error(&self) -> Option<String> {
+        let mark = self.0.first()?;
+        let (place, trace, scope) = (&mark.place, mark.trace.display(), mark.scope());
+        Some(format!("{place}: the known divergence fits nothing: {trace} has no {scope}"))
+    }
+}
+
+/// The marks of one trace and engine.
+pub(super) struct Excuses<'a> {
+    tallies: Vec<Tally<'a>>,
+    /// The tally that excused the last step that ran, if one did.
+    last: Option<usize>,
+}
+
+struct Tally<'a> {
+    mark: &'a Mark,
+    found: KnownDivergence,
+    /// The fields that differed in its steps, excused or not.
+    differing: HashSet<String>,
+    /// One of its steps was not compared in full, so it may still hold.
+    has_gap: bool,
+}
+
+impl<'a> Excuses<'a> {
+    pub fn new(marks: &[&'a Mark], engine: &str) -> Self {
+        let tallies = marks.iter().filter(|mark| mark.is_for(engine)).map(|&mark| {
+            let (place, reason) = (mark.place.clone(), mark.reason.clone());
+            let found = KnownDivergence { mark: place, reason, ..KnownDivergence::default() };
+            Tally { mark, found, differing: HashSet::new(), has_gap: false }
+        });
+        Self { tallies: tallies.collect(), last: None }
+    }
+
+    pub fn begin_case(&mut self) {
+        self.last = None;
+    }
+
+    /// Is told of each step that differs. `result_only` says that nothing else was compared.
+    pub fn excuse(
+        &mut self,
+        row: &Row,
+        result_only: bool,
+        explain: impl FnOnce() -> Divergence,
+    ) -> bool {
+        self.last = None;
+        let mut covering: Vec<_> = self.covering(row).collect();
+        if covering.is_empty() {
+            return false;
+        }
+        let divergence = explain();
+        let fields = || divergence.differences.iter().map(|it| &it.field);
+        for (_, tally) in &mut covering {
+            tally.differing.extend(fields().cloned());
+            tally.has_gap |= result_only;
+        }
+        if !fields().all(|field| covering.iter().any(|(_, tally)| tally.names(field))) {
+            return false;
+        }
+        let mut last = None;
+        covering.retain(|(_, tally)| fields().any(|field| tally.names(field)));
+        for (index, Tally { found, .. }) in covering {
+            found.steps += 1;
+            found.result_only_steps += u64::from(result_only);
+            found.first.get_or_insert_with(|| divergence.clone().shortened());
+            last.get_or_insert(index);
+        }
+        self.last = last;
+        last.is_some()
+    }
+
+    pub fn skip(&mut self, row: &Row) {
+        self.covering(row).for_each(|(_, tally)| tally.has_gap = true);
+        if let Some(index) = self.last {
+            self.tallies[index].found.skipped_steps += 1;
+        }
+    }
+
+    /// `is_whole` says that the trace was read to its end.
+    pub fn finish(self, check: &mut Check, is_whole: bool) {
+        let is_whole = is_whole && check.error.is_none();
+        for Tally { mark, mut found, differing, has_gap } in self.tallies {
+            if is_whole && !has_gap {
+                let passing = mark.fields.iter().filter(|&it| !differing.contains(it));
+                found.passing_fields = passing.cloned().collect();
+                found.passes = differing.is_empty() || !found.passing_fields.is_empty();
+            }
+            if found.steps > 0 || found.passes {
+                check.known_divergences.push(found);
+            }
+        }
+    }
+
+    fn covering(&mut self, row: &Row) -> impl Iterator<Item = (usize, &mut Tally<'a>)> {
+        self.tallies.iter_mut().enumerate().filter(|it| it.1.mark.covers(&row.case, row.step))
+    }
+}
+
+impl Tally<'_> {
+    fn names(&self, field: &String) -> bool {
+        self.mark.fields.is_empty() || self.mark.fields.contains(field)
+    }
+}
