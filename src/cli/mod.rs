@@ -2,9 +2,11 @@
 
 mod audit;
 mod call;
+mod completions;
 mod diff;
 mod disasm;
 mod engines;
+mod example;
 pub mod example_files;
 mod hunt;
 mod info;
@@ -23,7 +25,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 pub use pinball_port::PinballPort;
 
@@ -32,7 +34,17 @@ use crate::engine::port::{InProcess, Port};
 use crate::interrupt;
 
 #[derive(Parser)]
-#[command(version, about, after_help = "Exit status: 0 equal, 1 diverged, 2 could not judge.")]
+#[command(
+    version,
+    about,
+    after_help = "Examples:
+  parity16 example demo
+  parity16 replay demo/traces --target demo/parity.toml
+  parity16 init GAME.EXE
+  parity16 replay --port ./my-port
+
+Exit status: 0 equal or diverged only as known, 1 diverged, 2 could not judge."
+)]
 enum Command {
     Replay(replay::Args),
     Record(record::Args),
@@ -45,6 +57,8 @@ enum Command {
     Call(call::Args),
     Init(init::Args),
     Snapshot(snapshot::Args),
+    Example(example::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -62,6 +76,8 @@ impl Command {
             Self::Call(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Snapshot(args) => args.run(),
+            Self::Example(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }
@@ -82,6 +98,11 @@ pub fn run_with_port<P: Port + 'static>(
     let given = ports::GIVEN.set(Box::new(move |it| Ok(Box::new(InProcess::new(it, new_port())?))));
     assert!(given.is_ok(), "run_with_port is called twice");
     run(arguments)
+}
+
+/// The commands and their flags.
+pub fn grammar() -> clap::Command {
+    Command::command()
 }
 
 pub fn main() -> ExitCode {

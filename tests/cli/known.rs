@@ -167,3 +167,60 @@ fn audit_and_hunt_do_not_take_its_steps_as_proved() {
     assert_eq!(run_by_audit(""), proved - 4, "`share` has four instructions");
     project.run("hunt t.csv --port sh\tport.sh --entry share --cases 20 --threads 1 --first", 1);
 }
+
+/// `test_traces` reads the process's arguments, so this test runs itself again, with a filter that
+/// fits both its own name and the traces' tests.
+mod parity {
+    use std::process::{Command, ExitCode};
+
+    use parity16::{Fields, Port, PortCall, PortError};
+
+    use super::{assert_has, project, set_mark};
+
+    const SHARE: &str = "KNOWN_TEST_SHARE";
+
+    #[derive(Clone)]
+    struct Tiny {
+        x: i16,
+        share: u16,
+    }
+
+    impl Port for Tiny {
+        fn fields(&mut self, fields: &mut Fields<'_>) {
+            fields.field("x", &mut self.x);
+        }
+
+        fn call(&mut self, call: &mut PortCall<'_>) -> Result<(), PortError> {
+            if call.entry() == "tick" {
+                self.x += 1;
+                call.result(self.x);
+            } else {
+                call.result(self.share);
+            }
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn cargo_test_ignores_a_known_divergence_until_it_passes() {
+        if let Ok(share) = std::env::var(SHARE) {
+            let port = Tiny { x: 0, share: share.parse().unwrap() };
+            let status = parity16::test_traces("parity.toml", "t.csv", move || port.clone());
+            std::process::exit((status != ExitCode::SUCCESS).into());
+        }
+        let project = project(":", "");
+        for (share, keys, status, part) in [
+            ("26", "", 0, "known divergence in 1 step against port: rounds up"),
+            ("26", "", 0, "0 passed; 0 failed; 1 ignored"),
+            ("25", "", 1, "remove the mark"),
+            ("26", "[[known_divergence]]\ntrace = 'gone.csv'\nreason = 'r'", 1, "is not a file"),
+        ] {
+            set_mark(&project, keys);
+            let mut again = Command::new(std::env::current_exe().unwrap());
+            again.arg("parity::").env(SHARE, share).current_dir(project.path(""));
+            let output = again.output().unwrap();
+            assert_has(&String::from_utf8(output.stdout).unwrap(), part);
+            assert_eq!(output.status.code(), Some(status));
+        }
+    }
+}

@@ -58,6 +58,12 @@ crash,0,,5,,,
 crash,1,share 0,,,,
 ";
 
+pub fn program() -> NeWriter {
+    let mut data = [0; 0x30];
+    data[0x1c] = 100;
+    NeWriter::default().code(CODE).dgroup(&data, 0x30)
+}
+
 pub struct Project {
     folder: TempDir,
     /// The text of `good.csv`.
@@ -66,9 +72,7 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        let mut data = [0; 0x30];
-        data[0x1c] = 100;
-        let program = NeWriter::default().code(CODE).dgroup(&data, 0x30);
+        let program = program();
         let mut project = Self { folder: TempDir::new().unwrap(), trace: String::new() };
         project.write("TINY.EXE", program.to_bytes());
         project.write("parity.toml", TARGET.replace("HASH", &program.build().sha256()));
