@@ -1,5 +1,6 @@
 //! One `cargo test` test for each trace.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use anyhow::{Result, bail};
 use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::Port;
-use crate::compare::{Mode, Status, Verdict, replay_file};
+use crate::compare::{Mode, Status, TraceVerdict, Verdict, replay_file};
 use crate::engine::Engine;
 use crate::engine::emulator::Emulator;
 use crate::engine::port::InProcess;
@@ -64,6 +65,12 @@ fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Resul
     let mut engines: [Box<dyn Engine>; _] =
         [Box::new(emulator), Box::new(InProcess::new(target, port)?)];
     let verdict = Verdict::from(replay_file(path, target, &start, &mut engines, Mode::Injected));
+    // A test that passes shows nothing else of its verdict.
+    let has_caveat = |it: &TraceVerdict| !(it.ignored_columns.is_empty() && it.notes.is_empty());
+    let has_caveat = target.reading.printed_precision || verdict.traces.iter().any(has_caveat);
+    if has_caveat && verdict.status() == Status::Equal {
+        let _ = write!(std::io::stderr(), "{}", plain_text(&verdict));
+    }
     match verdict.status() {
         Status::Equal => Ok(Completion::Completed),
         Status::KnownDivergence => {

@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output::print_verdict;
-use crate::compare::diff_files;
+use crate::compare::diff_files_with;
 use crate::report::Format;
 
 /// Compare two traces, with no program and no target
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  parity16 diff original.csv port.csv")]
+#[command(after_help = "Examples:
+  parity16 diff original.csv port.csv
+  parity16 diff original.csv captured.csv --column PosX=ball.x --printed-precision")]
 pub(super) struct Args {
     /// The trace whose values are expected
     #[arg(value_name = "A.csv")]
@@ -23,10 +24,13 @@ pub(super) struct Args {
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    comparing: super::reading::Comparing,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        print_verdict(&diff_files(&self.first, &self.second).into(), self.format)
+        let verdict = diff_files_with(&self.first, &self.second, &self.comparing.options()?);
+        print_verdict(&verdict.into(), self.format)
     }
 }

@@ -12,6 +12,7 @@ use crate::compare::{Mode, Status};
 use crate::explain::{Explanation, History, Inspector, StepId};
 use crate::report::counted;
 use crate::report::explanation::Screen;
+use crate::target::Target;
 use crate::trace::{Role, Rows};
 use crate::whole_file;
 
@@ -53,11 +54,13 @@ pub(super) struct Args {
     page: super::inspect_html::Options,
     #[command(flatten)]
     options: engines::Options,
+    #[command(flatten)]
+    comparing: super::reading::Comparing,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let target = self.options.open_target()?;
+        let target = self.comparing.apply(self.options.open_target()?)?;
         let mut needed: Vec<_> = target.inputs().chain([&self.trace]).collect();
         for output in self.save.iter().chain(&self.page.html) {
             whole_file::check(output, needed.iter().copied())?;
@@ -106,7 +109,7 @@ impl Args {
 
     fn explain(&self, inspector: &mut Inspector) -> Result<Explanation> {
         if let Some(step) = self.step {
-            let case = self.case.clone().map_or_else(|| self.only_case(), Ok)?;
+            let case = self.case.clone().map_or_else(|| self.only_case(&inspector.target), Ok)?;
             return inspector.explain(&StepId { case, step });
         }
         let survey = inspector.survey(self.case.as_deref(), 1)?;
@@ -126,11 +129,18 @@ impl Args {
         let extent = if survey.is_partial { " in the fields with a column" } else { "" };
         let note = format!("no step of {scope} differs{extent}, so this is its last");
         explanation.notes.insert(0, note);
+        if inspector.target.reading.printed_precision {
+            explanation
+                .notes
+                .insert(1, format!("over all engines, that is {}", survey.inexactness));
+        }
         Ok(explanation)
     }
 
-    fn only_case(&self) -> Result<String> {
-        let (mut rows, mut case) = (Rows::open(&self.trace, Role::Recording)?, None);
+    fn only_case(&self, target: &Target) -> Result<String> {
+        let is_field = |name: &str| target.layout.find(name).is_some();
+        let mut rows = Rows::open_with(&self.trace, Role::Recording, &target.reading, &is_field)?;
+        let mut case = None;
         while rows.advance()? {
             let first = case.get_or_insert_with(|| rows.case.clone());
             if *first != rows.case {

@@ -17,6 +17,7 @@ mod output;
 mod pinball_port;
 mod ports;
 mod program;
+mod reading;
 mod record;
 mod replay;
 mod snapshot;

@@ -33,6 +33,8 @@ pub(super) struct Args {
     #[command(flatten)]
     options: engines::Options,
     #[command(flatten)]
+    reading: super::reading::Reading,
+    #[command(flatten)]
     watch: Watch,
 }
 
@@ -90,7 +92,7 @@ impl Args {
     }
 
     fn run_scripts(&self, source: &Path) -> Result<ExitCode> {
-        let target = self.options.open_target()?;
+        let target = self.reading.apply(self.options.open_target()?)?;
         let scripts = find_traces(source)?;
         let Engines { start, mut engines } = self.options.start(&target, &[self.on], false)?;
         let engine = engines[0].as_mut();

@@ -35,11 +35,13 @@ pub(super) struct Args {
     format: Format,
     #[command(flatten)]
     options: engines::Options,
+    #[command(flatten)]
+    comparing: super::reading::Comparing,
 }
 
 impl Args {
     pub fn run(mut self) -> Result<ExitCode> {
-        let target = self.options.open_target()?;
+        let target = self.comparing.apply(self.options.open_target()?)?;
         target.require_marked_traces()?;
         let mut verdict = Verdict::default();
         if self.on.is_empty() {

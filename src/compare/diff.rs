@@ -3,17 +3,25 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::meaning::{self, Likeness};
 use super::pair::{BATCH, Pair, batch_spans, pair_columns};
-use super::{Check, Difference, Divergence, TraceVerdict};
+use super::{Check, Difference, Divergence, Inexactness, TraceVerdict};
 use crate::interrupt;
-use crate::trace::{Role, Rows};
+use crate::trace::{ReadOptions, Role, Rows};
+
+mod cells;
+mod headers;
 
 pub fn diff_files(first: &Path, second: &Path) -> TraceVerdict {
+    diff_files_with(first, second, &ReadOptions::default())
+}
+
+/// `options` hold for both files.
+pub fn diff_files_with(first: &Path, second: &Path, options: &ReadOptions) -> TraceVerdict {
     let mut verdict = TraceVerdict::new(first);
-    let outcome = Diff::open(first, second, &mut verdict).and_then(|mut diff| {
+    let outcome = Diff::open([first, second], options, &mut verdict).and_then(|mut diff| {
         let outcome = diff.run();
         diff.finish(&mut verdict, outcome.is_ok());
         outcome
@@ -24,6 +32,10 @@ pub fn diff_files(first: &Path, second: &Path) -> TraceVerdict {
 
 struct Diff {
     sides: [Rows; 2],
+    /// For each side, the columns whose cells are made plain before they are compared.
+    respelt: [Vec<usize>; 2],
+    compares_cases: bool,
+    compares_entries: bool,
     pairs: Vec<Pair>,
     batch_spans: Vec<[RangeInclusive<usize>; 2]>,
     /// The fields with a column on one side only.
@@ -40,8 +52,11 @@ struct Diff {
 }
 
 impl Diff {
-    fn open(first: &Path, second: &Path, verdict: &mut TraceVerdict) -> Result<Self> {
-        let sides = [Rows::open(first, Role::Recording)?, Rows::open(second, Role::Recording)?];
+    fn open(paths: [&Path; 2], options: &ReadOptions, verdict: &mut TraceVerdict) -> Result<Self> {
+        let [first, second] =
+            paths.map(|path| Rows::open_with(path, Role::Recording, options, &|_| false));
+        let sides = [first?, second?];
+        headers::check_options(&sides, options)?;
         let [a, b] = &sides;
         verdict.origin = a.origin().cloned();
         let [ours, theirs] = [a, b].map(|side| side.origin().cloned().unwrap_or_default());
@@ -55,7 +70,14 @@ impl Diff {
         }
         let (pairs, unpaired) = pair_columns(&sides);
         Ok(Self {
-            check: Check::new(b.name()),
+            check: Check {
+                printed_precision: options.printed_precision.then(Inexactness::default),
+                ..Check::new(b.name())
+            },
+            respelt: headers::respelt_columns(&sides, &pairs),
+            compares_cases: sides.iter().all(|side| side.columns.case.is_some()),
+            compares_entries: options.entry.is_some()
+                || sides.iter().all(|side| side.columns.entry.is_some()),
             sides,
             batch_spans: batch_spans(&pairs),
             pairs,
@@ -77,9 +99,14 @@ impl Diff {
             if present == [false, false] {
                 return Ok(());
             }
-            if present != [true, true] || a.step != b.step || a.case != b.case {
-                self.part(present);
-                return Ok(());
+            if present != [true, true]
+                || a.step != b.step
+                || (a.case != b.case && self.compares_cases)
+            {
+                return self.part(present);
+            }
+            for (side, columns) in self.sides.iter_mut().zip(&self.respelt) {
+                side.respell(columns)?;
             }
             self.compare_row()?;
             self.report(0);
@@ -87,7 +114,15 @@ impl Diff {
     }
 
     /// The two no longer have the same rows, so nothing further can be paired.
-    fn part(&mut self, present: [bool; 2]) {
+    fn part(&mut self, present: [bool; 2]) -> Result<()> {
+        let is_unmarked = |side: &&Rows| side.columns.case.or(side.columns.step).is_none();
+        if let Some(unmarked) = self.sides.iter().find(is_unmarked)
+            && let Some(marked) = self.sides.iter().find(|side| side.step == 0)
+            && present == [true, true]
+        {
+            let (here, there) = (marked.place(), unmarked.place());
+            bail!("{here}: a case begins, but {there} has no `case` or `step` column to say so");
+        }
         let [expected, got] = [0, 1].map(|side| match &self.sides[side] {
             rows if present[side] => format!("case `{}`, step {}", rows.case, rows.step),
             _ => "the end of the file".to_owned(),
@@ -95,6 +130,7 @@ impl Diff {
         let note = "the rows part here, and the rest is not compared";
         self.differences.push(Difference::new("step", expected, got).with_note(note));
         self.report(usize::from(!present[0]));
+        Ok(())
     }
 
     /// `side` is the one that names the case and the step.
@@ -119,20 +155,24 @@ impl Diff {
         let (is_first, ends_case) = (a.step == 0, a.ends_case || b.ends_case);
         let results = [a.columns.result, b.columns.result];
         let calls = [a.columns.calls, b.columns.calls];
-        if a.entry != b.entry {
-            self.weigh(a.columns.entry, [a.entry.clone(), b.entry.clone()], meaning::of_calls);
+        if a.entry != b.entry && self.compares_entries {
+            let (columns, texts) =
+                ([a, b].map(|it| it.columns.entry), [a, b].map(|it| it.entry.clone()));
+            let likeness = meaning::of_calls(&texts[0], &texts[1]);
+            self.note(columns, texts, likeness);
+        }
+        if is_first {
+            self.compare_fields(true)?;
+            self.check.cases += 1;
+            return Ok(());
         }
         let mut values = self.compare_cells(results, ends_case, meaning::of_results)?;
         if !ends_case {
-            values += self.compare_fields(is_first)?;
+            values += self.compare_fields(false)?;
             values += self.compare_cells(calls, false, meaning::of_calls)?;
         }
-        if is_first {
-            self.check.cases += 1;
-        } else {
-            self.check.steps += 1;
-            self.check.values += values;
-        }
+        self.check.steps += 1;
+        self.check.values += values;
         Ok(())
     }
 
@@ -144,11 +184,12 @@ impl Diff {
         compare: fn(&str, &str) -> Likeness,
     ) -> Result<u64> {
         let cells = [0, 1].map(|side| columns[side].map(|column| self.sides[side].cell(column)));
-        match (cells, columns[0]) {
-            ([Some(a), Some(b)], _) if a == b => return Ok(u64::from(!a.is_empty())),
-            ([Some(_), Some(_)], Some(column)) => {
+        match cells {
+            [Some(a), Some(b)] if a == b => return Ok(u64::from(!a.is_empty())),
+            [Some(_), Some(_)] => {
                 let texts = self.texts(cells.map(Option::unwrap_or_default), columns)?;
-                self.weigh(column, texts, compare);
+                let likeness = compare(&texts[0], &texts[1]);
+                self.note(columns, texts, likeness);
             }
             _ if always => {
                 let [expected, got] = self.texts(cells.map(Option::unwrap_or_default), columns)?;
@@ -186,7 +227,7 @@ impl Diff {
         let (known, mut suspects) = (self.differences.len(), Vec::new());
         for index in unlike {
             let Pair { columns, held: [first, second], .. } = &self.pairs[index];
-            let (column, texts) = (columns[0], self.texts([first, second], columns.map(Some))?);
+            let (columns, texts) = (*columns, self.plain_texts([first, second], *columns)?);
             let has_start_value = texts.iter().any(String::is_empty);
             let likeness = if has_start_value {
                 Likeness::DependsOnType
@@ -196,8 +237,10 @@ impl Diff {
             // `record` writes a cell only for a change, so equal digests would mean an edited one.
             let deciding = digests.filter(|(a, b)| a != b || !has_start_value);
             match (likeness, deciding) {
-                (Likeness::SameReal48 | Likeness::DependsOnType, Some(_)) => suspects.push(column),
-                _ => self.note(column, texts, likeness),
+                (Likeness::SameReal48 | Likeness::DependsOnType, Some(_)) => {
+                    suspects.push(columns[0])
+                }
+                _ => self.note(columns.map(Some), texts, likeness),
             }
         }
         self.trusts_digests |=
@@ -213,7 +256,7 @@ impl Diff {
 
     fn suspicion(&self, columns: &[usize]) -> String {
         const SHOWN: usize = 8;
-        let names = columns.iter().map(|&column| &self.sides[0].header()[column]);
+        let names = columns.iter().map(|&column| &self.sides[0].columns.names[column]);
         let names: Vec<_> = names.chain(&self.unpaired).take(SHOWN).map(String::as_str).collect();
         if names.is_empty() {
             return "a cell is damaged, or fields without a column differ".to_owned();
@@ -221,52 +264,19 @@ impl Diff {
         format!("the cause may be in {}; `replay` can tell", names.join(", "))
     }
 
-    fn texts(&self, cells: [&[u8]; 2], columns: [Option<usize>; 2]) -> Result<[String; 2]> {
-        let text = |side: usize| {
-            let place = || self.sides[side].place_of(columns[side].unwrap_or_default());
-            let text = String::from_utf8(cells[side].to_vec()).ok();
-            text.with_context(|| format!("{}: not UTF-8 text", place()))
-        };
-        Ok([text(0)?, text(1)?])
-    }
-
-    fn weigh(&mut self, column: usize, texts: [String; 2], compare: fn(&str, &str) -> Likeness) {
-        let likeness = compare(&texts[0], &texts[1]);
-        self.note(column, texts, likeness);
-    }
-
-    fn note(&mut self, column: usize, texts: [String; 2], likeness: Likeness) {
-        let [a, b] = &self.sides;
-        match likeness {
-            Likeness::Same => {}
-            Likeness::SameReal48 => self.assumes_real48 = true,
-            Likeness::DependsOnType if self.undecided.is_some() => {}
-            Likeness::DependsOnType => {
-                let [ours, theirs] = texts.map(|text| {
-                    if text.is_empty() { "the start value".into() } else { format!("`{text}`") }
-                });
-                self.undecided = Some(format!(
-                    "{}: only a target can tell whether {ours} equals {theirs} at {}:{}; \
-                     use `replay`",
-                    a.place_of(column),
-                    b.name(),
-                    b.line()
-                ));
-            }
-            Likeness::Different => {
-                let difference = Difference::new(&a.header()[column], &texts[0], &texts[1]);
-                self.differences.push(match meaning::reals(&texts[0], &texts[1]) {
-                    Some((expected, got)) => difference.with_reals(expected, got),
-                    None => difference,
-                });
-            }
-        }
-    }
-
     fn finish(mut self, verdict: &mut TraceVerdict, read_to_end: bool) {
+        verdict.notes.extend(headers::suggestions(&self.sides, &self.unpaired, self.lacks_digest));
         if self.lacks_digest {
             verdict.not_compared = self.unpaired;
+        } else {
+            verdict.ignored_columns = self.unpaired;
         }
+        for side in &self.sides {
+            let dropped = side.columns.dropped.iter().map(|&column| side.header()[column].clone());
+            verdict.ignored_columns.extend(dropped);
+            verdict.notes.extend(side.assumptions());
+        }
+        verdict.not_compared.extend((!self.compares_entries).then(|| "entry".to_owned()));
         let [a, b] = self.sides.each_ref().map(|side| &side.columns);
         for (name, both) in [("result", a.result.and(b.result)), ("calls", a.calls.and(b.calls))] {
             verdict.not_compared.extend(both.is_none().then(|| name.to_owned()));

@@ -5,6 +5,9 @@ use serde::Serialize;
 
 use crate::target::{Field, Value};
 
+pub(super) const BEYOND_PRINTED_DIGITS: &str =
+    "it differs only beyond the digits that were printed; --printed-precision compares just those";
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Difference {
     /// A field's path, or a reserved column.

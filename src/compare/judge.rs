@@ -1,5 +1,6 @@
 //! One recorded row against one step of an engine.
 
+use super::difference::BEYOND_PRINTED_DIGITS;
 use super::{Difference, Divergence};
 use crate::engine::{Outcome, Step};
 use crate::target::{Event, State, Target};
@@ -25,7 +26,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn agrees(&self, row: &Row, step: &Step) -> bool {
-        outcome_agrees(row, step)
+        self.outcome_agrees(row, step)
             && (step.outcome.ends_case()
                 || (events_agree(row, step)
                     && (row.state == step.state
@@ -48,6 +49,17 @@ impl<'a> Judge<'a> {
     pub fn explain_start(&self, row: &Row) -> Divergence {
         let difference = row.digest.map(|digest| {
             let note = "the row's digest fits this value, not the one injected";
+            if let Some((index, bytes)) = self.digester.solve(&row.state, digest) {
+                let (field, mut fitting) = (&self.target.layout.fields()[index], row.state.clone());
+                fitting.bytes_of_mut(field).copy_from_slice(&bytes);
+                if self.field_gap(row, index, &fitting).is_some() {
+                    return Difference::of_field(field, &bytes, row.state.bytes_of(field))
+                        .with_note(
+                            "the row's digest fits this value, and the cell is it rounded; \
+                         step 0 is injected, so it needs every digit",
+                        );
+                }
+            }
             self.solved(&row.state, digest, note).unwrap_or_else(|| {
                 Difference::new("digest", digest, self.digester.of(&row.state))
                     .with_note("the row, or the target's start state, is not what was recorded")
@@ -58,15 +70,18 @@ impl<'a> Judge<'a> {
 
     pub fn explain(&self, row: &Row, step: &Step) -> Divergence {
         let mut differences = Vec::new();
-        if !outcome_agrees(row, step) {
-            differences.push(outcome_difference(row.outcome.as_ref(), &step.outcome));
+        if !self.outcome_agrees(row, step) {
+            let difference = outcome_difference(row.outcome.as_ref(), &step.outcome);
+            differences.push(hinted(difference, result_gap(row, step)));
         }
         if ends_case(row, step) {
             return self.divergence(row, differences);
         }
         differences.extend(self.differing_fields(row, &step.state).map(|index| {
             let field = &self.target.layout.fields()[index];
-            Difference::of_field(field, row.state.bytes_of(field), step.state.bytes_of(field))
+            let (expected, got) = (row.state.bytes_of(field), step.state.bytes_of(field));
+            let gap = self.field_gap(row, index, &step.state);
+            hinted(Difference::of_field(field, expected, got), gap)
         }));
         if let Some(events) = row.events.as_ref().filter(|_| !events_agree(row, step)) {
             differences.push(Difference::new("calls", joined(events), joined(&step.events)));
@@ -75,7 +90,38 @@ impl<'a> Judge<'a> {
         self.divergence(row, differences)
     }
 
+    /// How far off each value is that differs, and agrees only at the printed precision.
+    pub fn tolerated_gaps(&self, row: &Row, step: &Step) -> Vec<f64> {
+        if row.rounding.is_none() || !self.is_tolerant() || ends_case(row, step) {
+            return Vec::new();
+        }
+        let fields = self.unequal_fields(row, &step.state);
+        let gaps = fields.filter_map(|index| self.field_gap(row, index, &step.state));
+        let is_exact = row.outcome.as_ref() == Some(&step.outcome);
+        gaps.chain(result_gap(row, step).filter(|_| !is_exact)).collect()
+    }
+
+    pub fn is_tolerant(&self) -> bool {
+        self.target.reading.printed_precision
+    }
+
+    fn field_gap(&self, row: &Row, index: usize, state: &State) -> Option<f64> {
+        row.rounding.as_ref()?.field_gap(index, &state.get(&self.target.layout.fields()[index]))
+    }
+
+    /// Even with no `result` column, a row says that its call returned.
+    fn outcome_agrees(&self, row: &Row, step: &Step) -> bool {
+        row.outcome.as_ref().map_or(!step.outcome.ends_case(), |outcome| *outcome == step.outcome)
+            || (self.is_tolerant() && result_gap(row, step).is_some())
+    }
+
     fn differing_fields(&self, row: &Row, state: &State) -> impl Iterator<Item = usize> {
+        self.unequal_fields(row, state).filter(move |&index| {
+            !self.is_tolerant() || self.field_gap(row, index, state).is_none()
+        })
+    }
+
+    fn unequal_fields(&self, row: &Row, state: &State) -> impl Iterator<Item = usize> {
         let fields = self.target.layout.fields();
         let (all, some) = if row.is_whole { (fields.len(), &[][..]) } else { (0, self.columns) };
         (0..all).chain(some.iter().copied()).filter(move |&index| {
@@ -128,9 +174,13 @@ pub(super) fn ends_case(row: &Row, step: &Step) -> bool {
     step.outcome.ends_case() || row.outcome.as_ref().is_some_and(Outcome::ends_case)
 }
 
-/// Even with no `result` column, a row says that its call returned.
-fn outcome_agrees(row: &Row, step: &Step) -> bool {
-    row.outcome.as_ref().map_or(!step.outcome.ends_case(), |outcome| *outcome == step.outcome)
+fn result_gap(row: &Row, step: &Step) -> Option<f64> {
+    let Outcome::Returned(values) = &step.outcome else { return None };
+    row.rounding.as_ref()?.result_gap(values)
+}
+
+fn hinted(difference: Difference, gap: Option<f64>) -> Difference {
+    if gap.is_some() { difference.with_note(BEYOND_PRINTED_DIGITS) } else { difference }
 }
 
 fn events_agree(row: &Row, step: &Step) -> bool {

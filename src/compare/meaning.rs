@@ -4,6 +4,8 @@ use borland::Real48;
 
 use crate::engine::Outcome;
 use crate::target::{parse_integer, split_unquoted};
+use crate::text::hex_digits;
+use crate::trace::Printed;
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,14 +29,14 @@ pub(super) fn of_values(a: &str, b: &str) -> Likeness {
             let wraps = [8, 16, 32]
                 .iter()
                 .any(|bits| pattern >> (bits - 1) == 1 && pattern - (1 << bits) == number);
-            wraps && hex_digits(text).is_some()
+            wraps && valid_hex(text).is_some()
         };
         if is_pattern(a, first, second) || is_pattern(b, second, first) {
             return Likeness::DependsOnType;
         }
         return same_if(first == second);
     }
-    match (hex_digits(a), hex_digits(b)) {
+    match (valid_hex(a), hex_digits(b)) {
         (Some(a), Some(b)) => same_if(a.eq_ignore_ascii_case(b)),
         (None, None) => of_decimals(a, b),
         _ => same_if(reals(a, b).is_some_and(|(a, b)| a == b)),
@@ -56,9 +58,30 @@ pub(super) fn of_calls(a: &str, b: &str) -> Likeness {
 
 pub(super) fn of_results(a: &str, b: &str) -> Likeness {
     match (Outcome::parse_error(a), Outcome::parse_error(b)) {
-        (None, None) => of_words(a, b),
+        (None, None) => match of_words(a, b) {
+            // A comma joins an array's elements, or is a decimal mark.
+            Likeness::Different
+                if of_words(&a.replace(',', "."), &b.replace(',', ".")) < Likeness::Different =>
+            {
+                Likeness::DependsOnType
+            }
+            likeness => likeness,
+        },
         (a, b) => same_if(a == b),
     }
+}
+
+/// Whether `a` would mean `b` if it were hex, as it may well be though it has no `0x`.
+pub(super) fn is_same_as_bare_hex(a: &str, b: &str) -> bool {
+    let is_likely = a.len() == 12 || a.bytes().any(|digit| digit.is_ascii_alphabetic());
+    let prefixed = format!("0x{a}");
+    is_likely && valid_hex(&prefixed).is_some() && of_values(&prefixed, b) != Likeness::Different
+}
+
+/// How far apart the two are, if `printed` is what rounding the other gives.
+pub(super) fn rounding_gap(printed: &str, other: &str) -> Option<f64> {
+    let value = other.parse().ok().or_else(|| other.parse().ok().map(Real48::to_f64))?;
+    Printed::of(printed)?.gap_to(value)
 }
 
 /// The two as Real48s, unless both may as well be integers.
@@ -110,14 +133,13 @@ fn spells(float: f64, real: Real48) -> bool {
 /// No integer type has more than 32 bits, so longer hex is bytes in memory order.
 fn integer(text: &str) -> Option<i64> {
     let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
-    let is_short = hex_digits(text).is_none_or(|digits| digits.len() <= INTEGER_DIGITS);
+    let is_short = valid_hex(text).is_none_or(|digits| digits.len() <= INTEGER_DIGITS);
     let number = || parse_integer(text).ok().filter(|number| is_short && number.abs() >> 32 == 0);
     truth.map(|truth| truth as i64).or_else(number)
 }
 
-fn hex_digits(text: &str) -> Option<&str> {
-    let digits = ["0x", "0X", "$"].iter().find_map(|prefix| text.strip_prefix(prefix));
-    digits.filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+fn valid_hex(text: &str) -> Option<&str> {
+    hex_digits(text).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
 fn same_if(same: bool) -> Likeness {

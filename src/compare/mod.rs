@@ -12,7 +12,7 @@ mod run;
 mod verdict;
 mod watch;
 
-pub use diff::diff_files;
+pub use diff::{diff_files, diff_files_with};
 pub use difference::Difference;
 pub use judge::Judge;
 pub use known::KnownDivergence;
@@ -20,5 +20,5 @@ pub use record::{Recording, record_file};
 pub(crate) use replay::replay_noting;
 pub use replay::{Mode, replay_file};
 pub(crate) use run::{Listener, Next, Window, place};
-pub use verdict::{Check, Divergence, Status, TraceVerdict, Verdict};
+pub use verdict::{Check, Divergence, Inexactness, Status, TraceVerdict, Verdict};
 pub use watch::{WatchOptions, watch_to_file};

@@ -53,7 +53,7 @@ pub(super) fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
     let mut by_name = IndexMap::<_, (&String, [Option<usize>; 2])>::new();
     for (side, rows) in sides.iter().enumerate() {
         for &column in &rows.columns.fields {
-            let name = &rows.header()[column];
+            let name = &rows.columns.names[column];
             by_name.entry(name.to_lowercase()).or_insert((name, [None; 2])).1[side] = Some(column);
         }
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::judge::{Judge, ends_case};
 use super::known::{Excuses, Unseen};
 use super::run::{Injection, Listener, Next, Window, place};
-use super::{Check, TraceVerdict};
+use super::{Check, Inexactness, TraceVerdict};
 use crate::engine::{Engine, Outcome, Step};
 use crate::target::{State, Target};
 use crate::trace::{Reading, Role, Row, TraceReader};
@@ -23,8 +23,11 @@ pub enum Mode {
 
 impl Mode {
     /// `columns` are the fields that have one.
-    pub(crate) fn injection(self, columns: &[usize]) -> Injection<'_> {
+    pub(crate) fn injection<'a>(self, target: &Target, columns: &'a [usize]) -> Injection<'a> {
         match self {
+            Self::Injected if target.reading.printed_precision => {
+                Injection::ExactOfRowBefore(columns)
+            }
             Self::Injected => Injection::RowBefore(columns),
             Self::FreeRun => Injection::Nothing,
         }
@@ -60,7 +63,7 @@ pub(crate) fn replay_noting(
     };
     let (mut verdict, reading) = (TraceVerdict::new(path), reader.reading.clone());
     let (judge, trace) = (&Judge::new(target, &reading.fields), verdict.trace.as_str());
-    let injection = mode.injection(&reading.fields);
+    let injection = mode.injection(target, &reading.fields);
     let marks = target.marks_of(path);
     let mut unseen = Unseen(marks.clone());
     let lane = |index, name: &str| Lane {
@@ -69,7 +72,10 @@ pub(crate) fn replay_noting(
         mode,
         index,
         note,
-        check: Check::new(name),
+        check: Check {
+            printed_precision: judge.is_tolerant().then(Inexactness::default),
+            ..Check::new(name)
+        },
         excuses: Excuses::new(&marks, name),
         diverged: false,
     };
@@ -79,6 +85,7 @@ pub(crate) fn replay_noting(
         .map(|(index, it)| (lane(index, it.name()), Next::Step))
         .collect();
     let (mut window, mut lacks_digest) = (Window::default(), false);
+    let mut rounded_start = None;
     let error = loop {
         match window.refill(&mut reader) {
             Ok(true) => lacks_digest |= window.rows().iter().any(needs_digest),
@@ -86,6 +93,10 @@ pub(crate) fn replay_noting(
             Err(error) => break Some(error),
         }
         unseen.see(window.rows());
+        if judge.is_tolerant() && rounded_start.is_none() {
+            let row = window.rows().iter().find(|row| row.step == 0 && row.rounding.is_some());
+            rounded_start = row.map(|row| place(trace, row));
+        }
         for (engine, (lane, next)) in engines.iter_mut().zip(&mut lanes) {
             *next = window.run(engine.as_mut(), injection, lane, *next);
         }
@@ -102,6 +113,10 @@ pub(crate) fn replay_noting(
     verdict.checks = checks.collect();
     verdict.error = error.map(|error| format!("{error:#}"));
     describe(&mut verdict, reading, target, lacks_digest);
+    verdict.notes.extend(reader.assumptions());
+    verdict.notes.extend(rounded_start.map(|place| {
+        format!("{place}: reals are injected as printed; if rounded, they can cause a divergence")
+    }));
     verdict
 }
 
@@ -165,7 +180,11 @@ impl Listener for Lane<'_> {
         self.check.steps += 1;
         let (values, agrees) = (self.judge.value_count(row, step), self.judge.agrees(row, step));
         self.check.values += values;
-        (self.note)(self.index, row, agrees && values > 0);
+        let gaps = self.judge.tolerated_gaps(row, step);
+        (self.note)(self.index, row, agrees && values > 0 && gaps.is_empty());
+        if let Some(inexactness) = &mut self.check.printed_precision {
+            gaps.into_iter().for_each(|gap| inexactness.add(gap));
+        }
         if agrees {
             return Next::Step;
         }

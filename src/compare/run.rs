@@ -24,6 +24,8 @@ pub(crate) enum Injection<'a> {
     Nothing,
     /// The row before: all of it if it is whole, or else these fields.
     RowBefore(&'a [usize]),
+    /// The same, but the engine keeps its own value of a real that may have been rounded.
+    ExactOfRowBefore(&'a [usize]),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,6 +127,12 @@ impl<'a> Injection<'a> {
         match self {
             _ if previous.step == 0 => Before::Reset(&previous.state),
             Injection::Nothing => Before::Nothing,
+            Injection::ExactOfRowBefore(fields) => match &previous.rounding {
+                Some(it) if !it.fields.is_empty() => {
+                    Before::InjectSome(&previous.state, &it.exact_fields)
+                }
+                _ => Injection::RowBefore(fields).after(previous),
+            },
             Injection::RowBefore(_) if previous.is_whole => Before::Inject(&previous.state),
             Injection::RowBefore(fields) => Before::InjectSome(&previous.state, fields),
         }

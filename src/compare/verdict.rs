@@ -99,6 +99,9 @@ pub struct Check {
     /// Those not compared because their case could not go on after a divergence.
     pub skipped_steps: u64,
     pub diverging_steps: u64,
+    /// Is there if reals were compared only to their printed digits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed_precision: Option<Inexactness>,
     /// The first few.
     pub divergences: Vec<Divergence>,
     /// Their steps are not among `diverging_steps`.
@@ -144,6 +147,31 @@ impl Check {
             let lack = if self.steps == 0 { "row after step 0" } else { "value to compare" };
             self.error = Some(format!("{trace}: nothing was compared: there is no {lack}"));
         }
+    }
+}
+
+/// The values that differ, and were let pass because they agree in the digits that were printed.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Inexactness {
+    pub values: u64,
+    pub largest_gap: f64,
+}
+
+impl Inexactness {
+    pub fn add(&mut self, gap: f64) {
+        self.values += 1;
+        self.largest_gap = self.largest_gap.max(gap);
+    }
+}
+
+impl std::fmt::Display for Inexactness {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let values = crate::report::counted(self.values, "value");
+        write!(f, "not an exact comparison: {values} agreed only at the printed precision")?;
+        if self.values > 0 {
+            write!(f, ", and differed by up to {:.1e}", self.largest_gap)?;
+        }
+        Ok(())
     }
 }
 

@@ -61,6 +61,11 @@ impl Stretch {
             interrupt::check()?;
             let row =
                 reader.next_row()?.with_context(|| format!("case `{case}` has no step {last}"))?;
+            ensure!(
+                !(target.reading.printed_precision && *row.case == *case && row.rounding.is_some()),
+                "step {} may have rounded reals, which a saved trace would pass off as exact",
+                row.step
+            );
             let Some(call) = row.call.filter(|_| *row.case == *case) else {
                 if *row.case == *case {
                     stretch.start = row.state;

@@ -6,7 +6,7 @@ use super::arithmetic::Arithmetic;
 use super::rerun::Rerun;
 use super::tracer::{Moment, Tracer};
 use super::{Cause, Change, Events, Explanation, Group, Inspector, Site};
-use crate::compare::{Difference, Judge, Status};
+use crate::compare::{Difference, Inexactness, Judge, Status};
 use crate::engine::{Engine, Outcome, Step};
 use crate::target::{Event, Field, Place, Target};
 use crate::trace::{Reading, Row};
@@ -40,6 +40,12 @@ impl Inspector {
             _ => (self.emulator.name(), &rerun.original),
         };
         let mut explanation = self.blank(row, name);
+        if judge.is_tolerant() {
+            let mut inexactness = Inexactness::default();
+            let gaps = answer.iter().flat_map(|step| judge.tolerated_gaps(row, step));
+            gaps.for_each(|gap| inexactness.add(gap));
+            explanation.notes.push(format!("this step is {inexactness}"));
+        }
         // A digest that the emulator meets vouches for its fields without a column too.
         let row = &faithful.map_or_else(|| row.clone(), |step| as_row(row, step));
         let mut differences = Vec::new();
@@ -166,6 +172,8 @@ fn changes(target: &Target, rerun: &Rerun, step: &Step) -> Vec<Difference> {
 pub(super) fn as_row(row: &Row, step: &Step) -> Row {
     let has_outcome = row.outcome.is_some() || step.outcome.ends_case();
     Row {
+        // A digest is exact, however the cells were printed.
+        rounding: row.rounding.clone().filter(|_| row.digest.is_none()),
         state: step.state.clone(),
         is_whole: row.is_whole || row.digest.is_some(),
         digest: None,
@@ -189,4 +197,8 @@ pub(super) fn limits(target: &Target, reading: &Reading, row: &Row) -> Option<St
     ];
     let missing: Vec<_> = missing.iter().filter(|(is, _)| *is).map(|&(_, what)| what).collect();
     (!missing.is_empty()).then(|| format!("not compared: {}", missing.join(", ")))
+}
+
+pub(super) fn ignored_columns(reading: &Reading) -> impl Iterator<Item = String> {
+    reading.ignored.iter().map(|(name, hint)| format!("column `{name}` is ignored{hint}"))
 }

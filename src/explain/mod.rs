@@ -27,7 +27,7 @@ pub use when::{History, Moment};
 
 use crate::compare::{Judge, Mode, Status};
 use crate::engine::emulator::Emulator;
-use crate::engine::{Before, Engine, Request};
+use crate::engine::{Engine, Request};
 use crate::interrupt;
 use crate::target::{State, Target};
 use crate::trace::{Reading, Role, Row, TraceReader};
@@ -64,6 +64,7 @@ struct Approach {
     row: Row,
     /// The first step of the case on the way here that an engine got wrong.
     earlier_divergence: Option<u64>,
+    assumptions: Vec<String>,
 }
 
 impl Inspector {
@@ -98,7 +99,7 @@ impl Inspector {
         let (Some(previous), Some(call)) = (previous, &row.call) else {
             return Ok(self.describe_start(reading, row));
         };
-        let before = injection(self.mode, previous, reading);
+        let before = self.mode.injection(&self.target, &reading.fields).after(previous);
         let rerun = self.rerun(Request { before, call })?;
         let mut explanation = self.describe(reading, row, &rerun);
         if explanation.status == Status::Diverged && explanation.engine != self.emulator.name() {
@@ -108,6 +109,8 @@ impl Inspector {
             explanation.notes.push(format!("step {step} of this case differs already"));
         }
         explanation.notes.extend(describe::limits(&self.target, reading, row));
+        explanation.notes.extend(describe::ignored_columns(reading));
+        explanation.notes.extend_from_slice(&approach.assumptions);
         Ok(explanation)
     }
 
@@ -124,10 +127,12 @@ impl Inspector {
                 continue;
             }
             if row.step == id.step {
-                return Ok(Approach { reading, previous, row, earlier_divergence });
+                let assumptions = reader.assumptions();
+                return Ok(Approach { reading, previous, row, earlier_divergence, assumptions });
             }
             if let (Some(previous), Some(call)) = (&previous, &row.call) {
-                let request = Request { before: injection(self.mode, previous, &reading), call };
+                let before = self.mode.injection(&self.target, &reading.fields).after(previous);
+                let request = Request { before, call };
                 for engine in engines(&mut self.emulator, &mut self.port) {
                     let name = engine.name().to_owned();
                     let stop = || {
@@ -157,8 +162,4 @@ fn engines<'a>(
     port: &'a mut Option<Box<dyn Engine>>,
 ) -> impl Iterator<Item = &'a mut (dyn Engine + 'static)> {
     std::iter::once(emulator as &mut (dyn Engine + 'static)).chain(port.as_deref_mut())
-}
-
-fn injection<'a>(mode: Mode, previous: &'a Row, reading: &'a Reading) -> Before<'a> {
-    mode.injection(&reading.fields).after(previous)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::describe::lacks_fields;
 use super::{Inspector, StepId, engines};
-use crate::compare::{Judge, Listener, Mode, Next, Window};
+use crate::compare::{Inexactness, Judge, Listener, Mode, Next, Window};
 use crate::engine::Step;
 use crate::trace::{Role, Row, TraceReader};
 
@@ -18,6 +18,8 @@ pub struct Survey {
     pub last: Option<StepId>,
     /// Whether some step was compared without the fields that have no column.
     pub is_partial: bool,
+    /// The values that agreed only at the printed precision, counted for each engine.
+    pub inexactness: Inexactness,
 }
 
 struct Finder<'a> {
@@ -28,6 +30,7 @@ struct Finder<'a> {
     found: BTreeMap<u64, StepId>,
     last: Option<StepId>,
     is_partial: bool,
+    inexactness: Inexactness,
 }
 
 impl Inspector {
@@ -37,16 +40,29 @@ impl Inspector {
             TraceReader::open(&self.trace, Role::Recording, &self.target, &self.start)?;
         let columns = reader.reading.fields.clone();
         let (judge, mode) = (&Judge::new(&self.target, &columns), self.mode);
-        let mut finder =
-            Finder { judge, case, mode, found: BTreeMap::new(), last: None, is_partial: false };
+        let mut finder = Finder {
+            judge,
+            case,
+            mode,
+            found: BTreeMap::new(),
+            last: None,
+            is_partial: false,
+            inexactness: Inexactness::default(),
+        };
         let (mut window, mut nexts) = (Window::default(), [Next::Step; 2]);
         while finder.found.len() < limit && window.refill(&mut reader)? {
             for (engine, next) in engines(&mut self.emulator, &mut self.port).zip(&mut nexts) {
-                *next = window.run(engine, mode.injection(&columns), &mut finder, *next);
+                *next =
+                    window.run(engine, mode.injection(&self.target, &columns), &mut finder, *next);
             }
         }
         let divergences = finder.found.into_values().take(limit).collect();
-        Ok(Survey { divergences, last: finder.last, is_partial: finder.is_partial })
+        Ok(Survey {
+            divergences,
+            last: finder.last,
+            is_partial: finder.is_partial,
+            inexactness: finder.inexactness,
+        })
     }
 }
 
@@ -69,7 +85,9 @@ impl Listener for Finder<'_> {
         }
         self.last = Some(StepId::of(row));
         self.is_partial |= lacks_fields(row);
-        if step.is_ok_and(|step| self.judge.agrees(row, step)) {
+        if let Some(step) = step.ok().filter(|step| self.judge.agrees(row, step)) {
+            let gaps = self.judge.tolerated_gaps(row, step);
+            gaps.into_iter().for_each(|gap| self.inexactness.add(gap));
             return Next::Step;
         }
         self.found.insert(row.line, StepId::of(row));

@@ -91,7 +91,7 @@ impl Timeline {
             has_diverged: false,
             error: None,
         };
-        let injection = mode.injection(&columns);
+        let injection = mode.injection(target, &columns);
         let (mut window, mut next) = (Window::default(), Next::Step);
         while next != Next::Stop && window.refill(&mut reader)? {
             next = window.run(engine, injection, &mut recorder, next);

@@ -35,9 +35,12 @@ impl Display for Report<'_> {
         verdict.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))?;
         let status = verdict.status();
         let alike = verdict.traces.iter().filter(|trace| trace.status() == status).count();
+        let mut checks = verdict.traces.iter().flat_map(|trace| &trace.checks);
+        let is_exact = checks.all(|check| check.printed_precision.is_none());
+        let precision = if is_exact { "" } else { ", at the printed precision" };
         writeln!(
             f,
-            "{}: {alike} of {}",
+            "{}: {alike} of {}{precision}",
             word(status),
             counted(verdict.traces.len() as u64, "trace")
         )
@@ -88,6 +91,10 @@ fn write_totals(f: &mut Formatter, name: &str, checks: &[(Status, &Check)]) -> f
     for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
         write!(f, "; {} {what}", counted(count, "step"))?;
     }
+    if checks.iter().any(|(_, check)| check.printed_precision.is_some()) {
+        let values = sum(|it| it.printed_precision.map_or(0, |it| it.values));
+        write!(f, "; {} agreed only at the printed precision", counted(values, "value"))?;
+    }
     writeln!(f)
 }
 
@@ -104,7 +111,10 @@ pub(super) fn remarks(trace: &TraceVerdict) -> Vec<String> {
         format!("{title}: {}{rest}", shown.join(", "))
     });
     let notes = trace.notes.iter().map(|note| format!("note: {note}"));
-    lists.chain(notes).map(|remark| escaped(&remark)).collect()
+    let precisions = trace.checks.iter().filter_map(|check| {
+        Some(format!("against {}, {}", check.against, check.printed_precision?))
+    });
+    lists.chain(precisions).chain(notes).map(|remark| escaped(&remark)).collect()
 }
 
 /// All that one check found. Nothing, if it is equal and has no warning.

@@ -45,6 +45,7 @@ impl Target {
         target.load_code(&source, &file)?;
         target.load_left_out(&source, &file.left_out)?;
         target.load_marks(&source, &file.known_divergence)?;
+        target.load_reading(&source, &file)?;
         target.load_ranges(&source, &file.ranges)?;
         target.load_start(&source, &file.start)?;
         target.load_runtime(&source, &file.runtime)?;

@@ -12,6 +12,7 @@ mod left_out;
 mod load;
 mod load_code;
 mod load_import;
+mod load_reading;
 mod place;
 mod program;
 mod ranges;
@@ -46,6 +47,7 @@ pub use value::{Pointer, Value};
 
 use crate::ne::{Address, Location};
 pub use crate::text::suggestion;
+use crate::trace::ReadOptions;
 
 /// The columns of a trace that are not fields.
 pub const RESERVED_COLUMNS: [&str; 6] = ["case", "step", "entry", "result", "calls", "digest"];
@@ -80,6 +82,7 @@ pub struct Target {
     /// The data files that it may read.
     pub files: Vec<PathBuf>,
     pub error_handlers: Vec<ErrorHandler>,
+    pub reading: ReadOptions,
     pub scene: Scene,
     pub left_out: Vec<LeftOut>,
     /// The known divergences.
@@ -118,6 +121,7 @@ impl Target {
             libraries: Vec::new(),
             files: Vec::new(),
             error_handlers: Vec::new(),
+            reading: ReadOptions::default(),
             scene: Scene::default(),
             left_out: Vec::new(),
             marks: Vec::new(),

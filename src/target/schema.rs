@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Convention;
+use crate::trace::DecimalMark;
 
 pub(super) const VERSION: i64 = 1;
 
@@ -43,11 +44,24 @@ pub(super) struct File {
     #[serde(default)]
     pub functions: Table<Intercept>,
     #[serde(default)]
+    pub columns: Table<Text>,
+    #[serde(default)]
+    pub reading: Reading,
+    #[serde(default)]
     pub scene: Scene,
     #[serde(default)]
     pub left_out: Vec<LeftOut>,
     #[serde(default)]
     pub known_divergence: Vec<super::known_divergence::Declared>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Reading {
+    pub entry: Option<Text>,
+    pub hex: Vec<Text>,
+    pub decimal_mark: Option<DecimalMark>,
+    pub printed_precision: bool,
 }
 
 #[derive(Deserialize)]

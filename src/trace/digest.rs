@@ -36,11 +36,14 @@ pub struct Digest(pub u64);
 impl Digest {
     pub fn parse(cell: &[u8]) -> Result<Self> {
         let digits = cell.strip_prefix(b"0x").or_else(|| cell.strip_prefix(b"0X"));
-        let digits = digits.filter(|digits| digits.len() == 2 * WORD_BYTES);
+        let digits = digits.or(Some(cell)).filter(|digits| digits.len() == 2 * WORD_BYTES);
         let add =
             |word: u64, &digit: &u8| Some(word << 4 | u64::from(HEX_DIGITS[usize::from(digit)]?));
         digits.and_then(|digits| digits.iter().try_fold(0, add)).map(Self).with_context(|| {
-            format!("`{}` is not 0x and 16 hex digits", String::from_utf8_lossy(cell))
+            let text = String::from_utf8_lossy(cell);
+            let is_number = text.replace(',', ".").parse::<f64>().is_ok();
+            let cause = if is_number { ": a spreadsheet may have made a number of it" } else { "" };
+            format!("`{text}` is not 0x and 16 hex digits{cause}")
         })
     }
 

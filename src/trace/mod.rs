@@ -3,21 +3,33 @@
 //! Three layers read it: `sheet` gives cells, `rows` gives cases and steps without a target, and
 //! `reader` gives typed states. Each streams, and each error names the file and the line.
 
+mod columns;
 mod dialect;
 mod digest;
 mod files;
+mod numbers;
+mod numeral;
+mod options;
 mod origin;
 mod reader;
+mod reading;
+mod rounding;
 mod rows;
 mod sheet;
 mod writer;
 
+pub use columns::Columns;
 pub(crate) use dialect::Dialect;
 pub use digest::{Digest, Digester};
 pub use files::find_traces;
+pub use numeral::{Printed, is_placeholder};
+pub(crate) use options::same_name;
+pub use options::{DecimalMark, ReadOptions};
 pub use origin::Origin;
-pub use reader::{Reading, Row, TraceReader};
-pub use rows::{Columns, Rows};
+pub use reader::{Row, TraceReader};
+pub use reading::Reading;
+pub use rounding::Rounding;
+pub use rows::Rows;
 pub use writer::TraceWriter;
 
 /// Whether a file's rows after step 0 say what happened, or only what to call.

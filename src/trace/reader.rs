@@ -3,14 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use super::{Digest, Digester, Origin, Role, Rows};
+use super::{Digest, Digester, Printed, Reading, Role, Rounding, Rows};
 use crate::engine::Outcome;
-use crate::target::{Call, Event, RESERVED_COLUMNS, State, Target, suggestion};
-
-/// Each suggestion looks at every field.
-const MAX_SUGGESTIONS: usize = 20;
+use crate::target::{Call, Event, Scalar, State, Target, Type};
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -27,20 +24,8 @@ pub struct Row {
     pub outcome: Option<Outcome>,
     pub events: Option<Vec<Event>>,
     pub digest: Option<Digest>,
-}
-
-/// What the first line and the header say, given the target.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    pub origin: Option<Origin>,
-    /// The indexes of the fields that have a column.
-    pub fields: Vec<usize>,
-    /// Each column that is no field, and "; did you mean ...?" or nothing.
-    pub ignored: Vec<(String, String)>,
-    pub has_result: bool,
-    pub has_calls: bool,
-    /// Whether it has digests of other fields than the target's, which rows then leave out.
-    pub has_foreign_digest: bool,
+    /// `None` if no real may have been rounded, or the digest shows that none was.
+    pub rounding: Option<Box<Rounding>>,
 }
 
 pub struct TraceReader<'a> {
@@ -56,35 +41,29 @@ pub struct TraceReader<'a> {
     case: Arc<str>,
     state: State,
     state_digest: Digest,
+    /// For each of `columns`, the decimal that its value was read from.
+    printed: Vec<Option<Printed>>,
+    /// The first empty cell after a step 0, in a file of unknown origin.
+    first_repeat: Option<String>,
 }
 
 impl<'a> TraceReader<'a> {
     pub fn open(path: &Path, role: Role, target: &'a Target, start: &'a State) -> Result<Self> {
-        let rows = Rows::open(path, role)?;
-        let (stated, ours) = (rows.origin().cloned().unwrap_or_default(), Origin::of(target));
-        stated.check_against(&ours, "the target").with_context(|| format!("{}:1", rows.name()))?;
-        let (mut columns, mut fields, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
-        for &column in &rows.columns.fields {
-            let name = &rows.header()[column];
-            if let Some(field) = target.layout.find(name) {
-                columns.push(column);
-                fields.push(field);
-            } else if ignored.len() < MAX_SUGGESTIONS {
-                let known = target.layout.names().chain(RESERVED_COLUMNS);
-                ignored.push((name.clone(), suggestion(name, known)));
-            } else {
-                ignored.push((name.clone(), String::new()));
-            }
+        let is_field = |name: &str| target.layout.find(name).is_some();
+        let mut rows = Rows::open_with(path, role, &target.reading, &is_field)?;
+        let (reading, columns) = Reading::of(&rows, role, target)?;
+        if rows.columns.entry.is_none() && rows.default_entry.is_none() {
+            let [only] = &target.entries[..] else {
+                let names: Vec<_> = target.entries.iter().map(|it| it.name.as_str()).collect();
+                bail!(
+                    "{}: the header has no column `entry`: map one to it with --column, \
+                     or say with --entry what each step calls ({})",
+                    rows.place(),
+                    names.join(", ")
+                );
+            };
+            rows.default_entry = Some(only.name.clone());
         }
-        let reading = Reading {
-            origin: rows.origin().cloned(),
-            fields,
-            ignored,
-            has_result: rows.columns.result.is_some(),
-            has_calls: rows.columns.calls.is_some(),
-            has_foreign_digest: rows.columns.digest.is_some()
-                && stated.has_other_fields_than(&ours),
-        };
         let digester = Digester::new(&target.layout);
         let start_digest = digester.of(start);
         Ok(Self {
@@ -93,6 +72,8 @@ impl<'a> TraceReader<'a> {
             role,
             target,
             digester,
+            printed: vec![None; columns.len()],
+            first_repeat: None,
             columns,
             start,
             start_digest,
@@ -111,6 +92,7 @@ impl<'a> TraceReader<'a> {
             self.case = self.rows.case.as_str().into();
             self.state.clone_from(self.start);
             self.state_digest = self.start_digest;
+            self.printed.fill(None);
         }
         if is_first || is_recording {
             self.apply_cells()?;
@@ -126,17 +108,35 @@ impl<'a> TraceReader<'a> {
             outcome: None,
             events: None,
             digest: None,
+            rounding: None,
         };
         if is_recording && !self.reading.has_foreign_digest {
             row.digest = rows.digest()?;
             row.is_whole |= row.digest == Some(self.state_digest);
         }
+        if row.digest != Some(self.state_digest) && self.printed.iter().any(Option::is_some) {
+            row.rounding = Some(self.rounding());
+        }
         if is_first {
             return Ok(Some(row));
         }
-        let call = rows.parse(rows.columns.entry, |_| target.parse_call(&rows.entry))?;
+        let call = match rows.columns.entry {
+            Some(column) => rows.parse(column, |_| target.parse_call(&rows.entry))?,
+            None => target.parse_call(&rows.entry).with_context(|| {
+                format!(
+                    "{}: with no `entry` column, give the whole call with --entry",
+                    rows.place()
+                )
+            })?,
+        };
         if let Some(column) = rows.columns.result.filter(|_| is_recording) {
-            row.outcome = Some(rows.parse(column, |text| target.parse_outcome(call.entry, text))?);
+            let (outcome, printed) =
+                rows.parse(column, |text| self.outcome(column, &call, text))?;
+            row.outcome = Some(outcome);
+            // No digest covers a result, but `record` writes it exactly.
+            if printed.is_some() && (row.digest.is_none() || row.rounding.is_some()) {
+                row.rounding.get_or_insert_with(|| self.rounding()).result = printed;
+            }
         }
         if let Some(column) = rows.columns.calls.filter(|_| is_recording) {
             row.events = Some(rows.parse(column, |text| target.parse_events(text))?);
@@ -144,19 +144,72 @@ impl<'a> TraceReader<'a> {
         Ok(Some(Row { call: Some(call), ..row }))
     }
 
+    /// What was assumed so far in reading the file.
+    pub fn assumptions(&self) -> Vec<String> {
+        let mut notes = self.rows.assumptions();
+        notes.extend(self.first_repeat.iter().map(|place| {
+            format!("{place}: an empty cell is read as unchanged, not as not captured")
+        }));
+        notes
+    }
+
+    /// A single number may be spelled like a field. Among several, commas and spaces separate.
+    fn outcome(
+        &self,
+        column: usize,
+        call: &Call,
+        text: &str,
+    ) -> Result<(Outcome, Option<Printed>)> {
+        let mut types = self.target.entries[call.entry].signature.result_types();
+        match (types.next(), types.next()) {
+            (Some(&Type::Scalar(scalar)), None)
+                if !text.is_empty() && Outcome::parse_error(text).is_none() =>
+            {
+                let text = self.rows.plain(column, text, Some(scalar))?;
+                Ok((self.target.parse_outcome(call.entry, &text)?, printed(scalar, &text)))
+            }
+            _ => Ok((self.target.parse_outcome(call.entry, text)?, None)),
+        }
+    }
+
+    fn rounding(&self) -> Box<Rounding> {
+        let mut rounding = Box::<Rounding>::default();
+        for (&index, printed) in self.reading.fields.iter().zip(&self.printed) {
+            match *printed {
+                Some(printed) => rounding.fields.push((index, printed)),
+                None => rounding.exact_fields.push(index),
+            }
+        }
+        rounding
+    }
+
     fn apply_cells(&mut self) -> Result<()> {
-        for (&column, &index) in self.columns.iter().zip(&self.reading.fields) {
-            if self.rows.cell(column).is_empty() {
+        let rows = &self.rows;
+        let mut seeks_repeat = rows.origin().is_none()
+            && rows.step > 0
+            && !rows.ends_case
+            && self.first_repeat.is_none();
+        for (at, (&column, &index)) in self.columns.iter().zip(&self.reading.fields).enumerate() {
+            if rows.cell(column).is_empty() {
+                if std::mem::take(&mut seeks_repeat) {
+                    self.first_repeat = Some(rows.place_of(column));
+                }
                 continue;
             }
             let field = &self.target.layout.fields()[index];
             let old_term = self.digester.term(index, self.state.bytes_of(field));
-            self.rows.parse(column, |text| {
-                self.state.set(field, &field.scalar.parse(text, &self.target.program)?)
+            rows.parse(column, |text| {
+                let text = rows.plain(column, text, Some(field.scalar))?;
+                self.printed[at] = printed(field.scalar, &text);
+                self.state.set(field, &field.scalar.parse(&text, &self.target.program)?)
             })?;
             let new_term = self.digester.term(index, self.state.bytes_of(field));
             self.state_digest.0 = self.state_digest.0.wrapping_sub(old_term).wrapping_add(new_term);
         }
         Ok(())
     }
+}
+
+fn printed(scalar: Scalar, text: &str) -> Option<Printed> {
+    matches!(scalar, Scalar::Real48 | Scalar::F32 | Scalar::F64).then(|| Printed::of(text))?
 }

@@ -1,51 +1,20 @@
 //! A trace as cases of consecutive steps, read without a target.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::RandomState;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 
+use super::numbers::{Cell, Numbers};
 use super::sheet::Sheet;
-use super::{Digest, Origin, Role};
-use crate::engine::Outcome;
-use crate::target::{RESERVED_COLUMNS, parse_integer};
+use super::{Columns, Digest, Origin, ReadOptions, Role, same_name};
+use crate::target::Scalar;
 
-/// Bounds the memory for noticing that a case's name is used twice.
-const REMEMBERED_CASES: usize = 200_000;
-
-/// Where each kind of column is.
-pub struct Columns {
-    pub case: usize,
-    pub step: usize,
-    pub entry: usize,
-    pub result: Option<usize>,
-    pub calls: Option<usize>,
-    pub digest: Option<usize>,
-    /// All the others.
-    pub fields: Vec<usize>,
-}
-
-impl Columns {
-    fn find(header: &[String]) -> Result<Self> {
-        let find = |name: &str| header.iter().position(|it| it.eq_ignore_ascii_case(name));
-        let reserved = RESERVED_COLUMNS.map(find);
-        let fields: Vec<_> =
-            (0..header.len()).filter(|&it| !reserved.contains(&Some(it))).collect();
-        let require =
-            |name| find(name).with_context(|| format!("the header has no column `{name}`"));
-        Ok(Self {
-            case: require("case")?,
-            step: require("step")?,
-            entry: require("entry")?,
-            result: find("result"),
-            calls: find("calls"),
-            digest: find("digest"),
-            fields,
-        })
-    }
-}
+mod order;
 
 pub struct Rows {
     sheet: Sheet,
@@ -57,78 +26,119 @@ pub struct Rows {
     pub entry: String,
     /// Whether the row's result is a runtime error or a fault.
     pub ends_case: bool,
+    /// What each step calls, if there is no `entry` column.
+    pub default_entry: Option<String>,
+    numbers: RefCell<Numbers>,
+    remarks: order::Remarks,
+    case_count: u64,
     seen_cases: HashSet<u64>,
     hasher: RandomState,
 }
 
 impl Rows {
     pub fn open(path: &Path, role: Role) -> Result<Self> {
-        let sheet = Sheet::open(path)?;
+        Self::open_with(path, role, &ReadOptions::default(), &|_| false)
+    }
+
+    /// `is_field` helps to tell the header from a title.
+    pub fn open_with(
+        path: &Path,
+        role: Role,
+        options: &ReadOptions,
+        is_field: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let sheet = Sheet::open(path, options, is_field)?;
+        let columns = Columns::find(&sheet.header, options).with_context(|| sheet.place())?;
+        let is_ours = sheet.origin.as_ref().is_some_and(|origin| origin.fields.is_some());
+        let mut numbers =
+            Numbers::new(options.decimal_mark, sheet.dialect.separator == b',', is_ours);
+        numbers.is_hex = vec![false; sheet.header.len()];
+        for &column in columns.fields.iter().filter(|_| !is_ours) {
+            let names = [&sheet.header[column], &columns.names[column]];
+            numbers.is_hex[column] =
+                options.hex.iter().any(|hex| names.iter().any(|name| same_name(hex, name)));
+        }
         Ok(Self {
-            columns: Columns::find(&sheet.header).with_context(|| sheet.place())?,
+            columns,
             sheet,
             role,
             case: String::new(),
             step: 0,
             entry: String::new(),
             ends_case: false,
+            default_entry: options.entry.clone(),
+            numbers: RefCell::new(numbers),
+            remarks: order::Remarks::default(),
+            case_count: 0,
             seen_cases: HashSet::new(),
             hasher: RandomState::new(),
         })
     }
 
-    pub fn advance(&mut self) -> Result<bool> {
-        if !self.sheet.advance()? {
-            return Ok(false);
-        }
-        match self.parse(self.columns.step, parse_integer)? {
-            0 => self.begin_case()?,
-            step => self.continue_case(step)?,
-        }
-        Ok(true)
+    /// `text` is from this column. Gives it as parity16 would spell it.
+    pub fn plain<'a>(
+        &self,
+        column: usize,
+        text: &'a str,
+        kind: Option<Scalar>,
+    ) -> Result<Cow<'a, str>> {
+        let cell = Cell { text, column, place: &|| self.place_of(column) };
+        self.numbers.borrow_mut().plain(&cell, kind)
     }
 
-    fn begin_case(&mut self) -> Result<()> {
-        let Columns { case, entry, result, calls, .. } = self.columns;
-        let name = case_name(self.sheet.text(case)?);
-        ensure!(!name.is_empty(), "{}: step 0 has to name its case", self.place_of(case));
-        let hash = self.hasher.hash_one(name);
-        let is_new = !self.seen_cases.contains(&hash);
-        ensure!(is_new, "{}: there is already a case `{name}`", self.place_of(case));
-        if self.seen_cases.len() < REMEMBERED_CASES {
-            self.seen_cases.insert(hash);
+    /// Whether a cell may mean something else than the same text does in a trace of ours.
+    pub fn has_own_spelling(&self) -> bool {
+        let numbers = self.numbers.borrow();
+        !numbers.commas_separate || numbers.mark.is_some() || numbers.is_hex.contains(&true)
+    }
+
+    /// Makes these cells of the row plain, without their types. `columns` are in order.
+    pub fn respell(&mut self, columns: &[usize]) -> Result<()> {
+        let mut changes = Vec::new();
+        for &column in columns {
+            let text = self.cell(column);
+            if text.is_empty() || str::from_utf8(text).is_err() {
+                continue;
+            }
+            let plain = self.parse(column, |text| self.plain(column, text, None))?;
+            if plain.as_bytes() != text {
+                changes.push((column, plain.into_owned()));
+            }
         }
-        for column in [Some(entry), result, calls].into_iter().flatten() {
-            let is_empty = self.cell(column).is_empty();
-            ensure!(is_empty, "{}: step 0 calls nothing, so leave it empty", self.place_of(column));
+        if !changes.is_empty() {
+            self.sheet.replace_cells(&changes);
         }
-        name.clone_into(&mut self.case);
-        self.entry.clear();
-        (self.step, self.ends_case) = (0, false);
         Ok(())
     }
 
-    fn continue_case(&mut self, step: i64) -> Result<()> {
-        let columns = &self.columns;
-        let name = case_name(self.sheet.text(columns.case)?);
-        let place = || self.place_of(columns.step);
-        if self.case.is_empty() || !(name.is_empty() || name == self.case) {
-            bail!("{}: case `{name}` begins with step {step}, not with step 0", place());
+    pub fn has_guessed_mark(&self) -> bool {
+        self.numbers.borrow().has_guessed_mark()
+    }
+
+    /// What was assumed so far in reading the file.
+    pub fn assumptions(&self) -> Vec<String> {
+        const MAX_DOUBTS: usize = 10;
+        let (name, dialect) = (self.name(), self.sheet.dialect);
+        let mut notes = Vec::new();
+        if dialect.is_header_guessed {
+            let line = dialect.header_line;
+            notes.push(format!(
+                "{name}:{line}: this is taken for the header, and what is above for a title"
+            ));
         }
-        let follows = u64::try_from(step) == Ok(self.step + 1);
-        ensure!(follows, "{}: step {step} comes after step {}", place(), self.step);
-        ensure!(!self.ends_case, "{}: case `{}` has ended with an error", place(), self.case);
-        let entry = self.sheet.cell(columns.entry);
-        if !entry.is_empty() && entry != self.entry.as_bytes() {
-            self.sheet.text(columns.entry)?.clone_into(&mut self.entry);
+        if self.sheet.has_rows_wider_than_header() {
+            notes.push(format!(
+                "{name}: every row has more cells than the header; those at the end are empty, and ignored"
+            ));
         }
-        ensure!(!self.entry.is_empty(), "{}: no entry is named", self.place_of(columns.entry));
-        if let (Some(column), Role::Recording) = (columns.result, self.role) {
-            self.ends_case = matches!(self.cell(column), [b'E' | b'e', ..])
-                && Outcome::parse_error(self.sheet.text(column)?).is_some();
+        notes.extend(self.order_assumptions());
+        let mut doubts: Vec<_> = self.numbers.borrow().doubts().collect();
+        if doubts.len() > MAX_DOUBTS {
+            let more = doubts.drain(MAX_DOUBTS..).count();
+            doubts.push(format!("{name}: the like holds for {more} more of its columns"));
         }
-        self.step += 1;
-        Ok(())
+        notes.extend(doubts);
+        notes
     }
 
     /// The row's digest, if it has one.
@@ -140,7 +150,11 @@ impl Rows {
     }
 
     /// Runs `read` on a cell, and puts the cell's place in front of any error.
-    pub fn parse<T>(&self, column: usize, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub fn parse<'a, T>(
+        &'a self,
+        column: usize,
+        read: impl FnOnce(&'a str) -> Result<T>,
+    ) -> Result<T> {
         read(self.sheet.text(column)?).with_context(|| self.place_of(column))
     }
 
@@ -169,6 +183,10 @@ impl Rows {
 
     pub fn line(&self) -> u64 {
         self.sheet.line()
+    }
+
+    pub fn place(&self) -> String {
+        self.sheet.place()
     }
 
     pub fn place_of(&self, column: usize) -> String {

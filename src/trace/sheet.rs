@@ -1,35 +1,54 @@
 //! A CSV file as a header and rows of trimmed cells. How other tools write CSV is known only here.
 
-use std::collections::HashMap;
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::dialect::Dialect;
-use super::{Digest, Origin};
-use crate::target::RESERVED_COLUMNS;
+use super::{Digest, Origin, ReadOptions};
 
 const MAX_ROW_BYTES: usize = 16 << 20;
 /// The header has to begin within this many bytes.
 const HEAD_BYTES: u64 = 64 << 10;
+/// A workbook has a zero among these first bytes, and so has UTF-16 with no byte-order mark.
+const SIGNATURE_BYTES: usize = 16;
 
 pub(super) struct Sheet {
     pub name: String,
     pub origin: Option<Origin>,
     pub header: Vec<String>,
-    dialect: Dialect,
+    pub dialect: Dialect,
+    /// The cells in each row, which the first row settles.
+    width: Option<usize>,
+    /// How many columns there are up to the last with a name.
+    named: usize,
+    ends_in_digest: bool,
     reader: csv::Reader<Metered>,
     record: ByteRecord,
 }
 
 impl Sheet {
-    pub fn open(path: &Path) -> Result<Self> {
-        let (mut file, mut head) = (fs_err::File::open(path)?, Vec::new());
+    pub fn open(
+        path: &Path,
+        options: &ReadOptions,
+        is_field: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let (name, mut head) = (path.display().to_string(), Vec::new());
+        let mut file = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(fs_err::File::open(path)?);
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-        let (dialect, file) = (Dialect::of(&head), io::Cursor::new(head).chain(file));
+        ensure!(
+            !head.iter().take(SIGNATURE_BYTES).any(|&byte| byte == 0),
+            "{name}:1: not text: save it as CSV, in UTF-8 or in UTF-16 with a byte-order mark"
+        );
+        let dialect = Dialect::of(&head, options, is_field);
+        let file = io::Cursor::new(head).chain(file);
         let input = Metered { file, dialect, row_bytes: 0, at_end: false };
         // With only LF as the terminator, the reader's line count is exact and a CR is padding.
         let reader = ReaderBuilder::new()
@@ -39,22 +58,35 @@ impl Sheet {
             .terminator(Terminator::Any(b'\n'))
             .buffer_capacity(64 << 10)
             .from_reader(input);
-        let (name, record) = (path.display().to_string(), ByteRecord::new());
-        let mut sheet = Self { name, origin: None, header: Vec::new(), dialect, reader, record };
+        let mut sheet = Self {
+            name,
+            origin: None,
+            header: Vec::new(),
+            dialect,
+            width: None,
+            named: 0,
+            ends_in_digest: false,
+            reader,
+            record: ByteRecord::new(),
+        };
         sheet.read_header()?;
+        let last = sheet.header.last().map(|name| options.our_name(name).unwrap_or(name));
+        sheet.ends_in_digest = last.is_some_and(|name| name.eq_ignore_ascii_case("digest"));
         Ok(sheet)
     }
 
     fn read_header(&mut self) -> Result<()> {
         loop {
             ensure!(self.read_record()?, "{}: it has no header row", self.name);
-            let cells = (0..self.record.len()).map(|column| self.text(column).map(str::to_owned));
-            let cells = cells.collect::<Result<Vec<_>>>()?;
+            // A title or an ignored column may be named in any code page.
+            let cells = self.record.iter().map(String::from_utf8_lossy);
+            let cells: Vec<_> = cells.map(|cell| cell.trim().to_owned()).collect();
             if !cells[0].starts_with('#') {
                 if self.line() < self.dialect.header_line {
                     continue;
                 }
-                return self.name_columns(cells);
+                self.name_columns(cells);
+                return Ok(());
             }
             let comment = cells.join(if self.dialect.separator == b',' { "," } else { ";" });
             if let Some(origin) = Origin::parse(&comment).with_context(|| self.place())? {
@@ -64,17 +96,12 @@ impl Sheet {
         }
     }
 
-    fn name_columns(&mut self, mut names: Vec<String>) -> Result<()> {
-        let mut numbers = HashMap::new();
-        for (name, number) in names.iter_mut().zip(1..) {
-            if name.is_empty() {
-                *name = format!("(column {number} of {})", self.name);
-            } else if let Some(first) = numbers.insert(name.to_lowercase(), number) {
-                bail!("{}: columns {first} and {number} are both named `{name}`", self.place());
-            }
+    fn name_columns(&mut self, mut names: Vec<String>) {
+        self.named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        for (name, number) in names.iter_mut().zip(1..).filter(|(name, _)| name.is_empty()) {
+            *name = format!("(column {number} of {})", self.name);
         }
         self.header = names;
-        Ok(())
     }
 
     /// Moves to the next row, which has one cell for each column.
@@ -83,25 +110,39 @@ impl Sheet {
             return Ok(false);
         }
         let (cells, columns) = (self.record.len(), self.header.len());
-        if cells != columns {
-            let place = self.place_of(cells.min(columns));
-            bail!("{place}: the row has {cells} cells, but the header has {columns}");
-        }
-        if self.dialect.separator != b',' {
-            self.replace_decimal_commas();
+        if (cells, *self.width.get_or_insert(cells)) != (columns, columns) {
+            self.fit_row()?;
         }
         Ok(true)
     }
 
-    /// The reserved columns are left alone, because there a comma joins an array's elements.
-    fn replace_decimal_commas(&mut self) {
-        let cells = self.record.iter().zip(&self.header).map(|(cell, name)| {
-            let mut cell = cell.to_vec();
-            let is_field = || !RESERVED_COLUMNS.iter().any(|it| it.eq_ignore_ascii_case(name));
-            if let Some(comma) = self.dialect.decimal_comma(&cell).filter(|_| is_field()) {
-                cell[comma] = b'.';
-            }
-            cell
+    /// Rows may end in more or fewer empty columns than the header, if all do: in a single row, the
+    /// cause is more likely a stray separator that has moved its cells.
+    fn fit_row(&mut self) -> Result<()> {
+        let (cells, columns) = (self.record.len(), self.header.len());
+        let place = || self.place_of(cells.min(columns));
+        ensure!(
+            cells >= self.named && (columns..cells).all(|column| self.cell(column).is_empty()),
+            "{}: the row has {cells} cells, but the header has {columns}",
+            place()
+        );
+        if let Some(width) = self.width.filter(|&width| width != cells) {
+            let other = if width == columns { "the header" } else { "the first row" };
+            bail!("{}: the row has {cells} cells, but {other} has {width}", place());
+        }
+        (cells..columns).for_each(|_| self.record.push_field(b""));
+        Ok(())
+    }
+
+    pub fn has_rows_wider_than_header(&self) -> bool {
+        self.width.is_some_and(|width| width > self.header.len())
+    }
+
+    /// `changes` are in order of column.
+    pub fn replace_cells(&mut self, changes: &[(usize, String)]) {
+        let mut changes = changes.iter().peekable();
+        let cells = self.record.iter().enumerate().map(|(column, cell)| {
+            changes.next_if(|(at, _)| *at == column).map_or(cell, |(_, text)| text.as_bytes())
         });
         self.record = cells.collect();
     }
@@ -111,8 +152,8 @@ impl Sheet {
     fn may_be_cut_off(&self) -> bool {
         let is_digest = |cell: &[u8]| Digest::parse(cell.trim_ascii()).is_ok();
         let last = self.record.iter().next_back().unwrap_or_default();
-        let ends_in_digest = self.header.last().is_some_and(|it| it.eq_ignore_ascii_case("digest"));
-        last.contains(&b'\n') || ((self.origin.is_some() || ends_in_digest) && !is_digest(last))
+        last.contains(&b'\n')
+            || ((self.origin.is_some() || self.ends_in_digest) && !is_digest(last))
     }
 
     fn read_record(&mut self) -> Result<bool> {
@@ -173,7 +214,7 @@ impl Sheet {
 
 /// Limits what one row may take, and notices the end of the file.
 struct Metered {
-    file: io::Chain<io::Cursor<Vec<u8>>, fs_err::File>,
+    file: io::Chain<io::Cursor<Vec<u8>>, DecodeReaderBytes<fs_err::File, Vec<u8>>>,
     dialect: Dialect,
     row_bytes: usize,
     at_end: bool,

@@ -7,6 +7,8 @@ mod audit;
 mod call;
 mod diff;
 mod example;
+mod foreign;
+mod foreign_styles;
 mod help;
 mod hostile;
 mod hunt;

@@ -105,6 +105,7 @@ fn row(step: u64, call: Call, original: &Step) -> Row {
         outcome: Some(original.outcome.clone()),
         events: Some(original.events.clone()),
         digest: None,
+        rounding: None,
     }
 }
 

@@ -1,0 +1,118 @@
+//! Two cells whose texts differ: a difference, another spelling, or what cannot be told.
+
+use anyhow::{Context, Result, ensure};
+
+use super::Diff;
+use crate::compare::Difference;
+use crate::compare::difference::BEYOND_PRINTED_DIGITS;
+use crate::compare::meaning::{self, Likeness};
+use crate::trace::is_placeholder;
+
+impl Diff {
+    pub(super) fn texts(
+        &self,
+        cells: [&[u8]; 2],
+        columns: [Option<usize>; 2],
+    ) -> Result<[String; 2]> {
+        let text = |side: usize| {
+            let place = || self.sides[side].place_of(columns[side].unwrap_or_default());
+            let text = String::from_utf8(cells[side].to_vec()).ok();
+            text.with_context(|| format!("{}: not UTF-8 text", place()))
+        };
+        Ok([text(0)?, text(1)?])
+    }
+
+    /// The values of a field, as parity16 would spell them.
+    pub(super) fn plain_texts(
+        &self,
+        cells: [&[u8]; 2],
+        columns: [usize; 2],
+    ) -> Result<[String; 2]> {
+        let mut texts = self.texts(cells, columns.map(Some))?;
+        for side in [0, 1].into_iter().filter(|&side| self.respelt[side].is_empty()) {
+            let (rows, column) = (&self.sides[side], columns[side]);
+            let plain = rows.plain(column, &texts[side], None);
+            texts[side] = plain.with_context(|| rows.place_of(column))?.into_owned();
+        }
+        for (side, text) in texts.iter().enumerate() {
+            ensure!(
+                !is_placeholder(text)
+                    || texts[1 - side].parse::<f64>().is_err()
+                    || texts[0] == texts[1],
+                "{}: `{text}` is no value, and one that was not captured cannot be compared",
+                self.sides[side].place_of(columns[side])
+            );
+        }
+        Ok(texts)
+    }
+
+    /// Only an entry can be without a column.
+    pub(super) fn note(
+        &mut self,
+        columns: [Option<usize>; 2],
+        texts: [String; 2],
+        likeness: Likeness,
+    ) {
+        match likeness {
+            Likeness::Same => return,
+            Likeness::SameReal48 => return self.assumes_real48 = true,
+            Likeness::DependsOnType | Likeness::Different => {}
+        }
+        let gap = self.rounding_gap(&texts);
+        if let (Some(gap), Some(inexactness)) = (gap, &mut self.check.printed_precision) {
+            return inexactness.add(gap);
+        }
+        let doubt =
+            self.doubt(&texts).or((likeness == Likeness::DependsOnType).then_some("use `replay`"));
+        if let Some(advice) = doubt {
+            return self.leave_undecided(columns[0], texts, advice);
+        }
+        let name = columns[0].map_or("entry", |column| &self.sides[0].columns.names[column]);
+        let mut difference = Difference::new(name, &texts[0], &texts[1]);
+        if let Some((expected, got)) = meaning::reals(&texts[0], &texts[1]) {
+            difference = difference.with_reals(expected, got);
+        }
+        let repeats = self.sides.iter().zip(columns).find(|(rows, column)| {
+            let is_field = column.filter(|it| rows.columns.fields.contains(it));
+            rows.origin().is_none() && is_field.is_some_and(|it| rows.cell(it).is_empty())
+        });
+        difference.note =
+            gap.map(|_| BEYOND_PRINTED_DIGITS.to_owned()).or(repeats.map(|(rows, _)| {
+                format!("the cell at {} is empty, which is read as unchanged", rows.place())
+            }));
+        self.differences.push(difference);
+    }
+
+    /// Digests on one side alone mark it as the recording, whose short decimals are exact.
+    fn rounding_gap(&self, texts: &[String; 2]) -> Option<f64> {
+        let has_digests = |side: usize| self.sides[side].columns.digest.is_some();
+        let mut sides =
+            [0, 1].into_iter().filter(|&side| !has_digests(side) || has_digests(1 - side));
+        sides.find_map(|side| meaning::rounding_gap(&texts[side], &texts[1 - side]))
+    }
+
+    /// What to do, if the two would be the same under another reading of one.
+    fn doubt(&self, texts: &[String; 2]) -> Option<&'static str> {
+        [0, 1].into_iter().find_map(|side| {
+            let (text, other) = (&texts[side], &texts[1 - side]);
+            if self.sides[side].has_guessed_mark() && text.replace('.', "") == *other {
+                return Some("if thousands are grouped, give --decimal-mark");
+            }
+            meaning::is_same_as_bare_hex(text, other)
+                .then_some("if the column is hex, name it with --hex")
+        })
+    }
+
+    fn leave_undecided(&mut self, column: Option<usize>, texts: [String; 2], advice: &str) {
+        let [a, b] = &self.sides;
+        self.undecided.get_or_insert_with(|| {
+            let [ours, theirs] = texts.map(|text| {
+                if text.is_empty() { "the start value".into() } else { format!("`{text}`") }
+            });
+            let (here, there) = (column.map_or_else(|| a.place(), |it| a.place_of(it)), b.place());
+            format!(
+                "{here}: only a target can tell whether {ours} equals {theirs} at {there}; {advice}"
+            )
+        });
+    }
+}

@@ -1,0 +1,48 @@
+//! What each column of a header holds.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+
+use super::ReadOptions;
+use crate::target::RESERVED_COLUMNS;
+
+/// Where each kind of column is.
+pub struct Columns {
+    pub case: Option<usize>,
+    pub step: Option<usize>,
+    pub entry: Option<usize>,
+    pub result: Option<usize>,
+    pub calls: Option<usize>,
+    pub digest: Option<usize>,
+    /// Those that the user has mapped to nothing.
+    pub dropped: Vec<usize>,
+    /// All the others.
+    pub fields: Vec<usize>,
+    /// Our name for each column.
+    pub names: Vec<String>,
+}
+
+impl Columns {
+    pub(super) fn find(header: &[String], options: &ReadOptions) -> Result<Self> {
+        let names = header.iter().map(|name| options.our_name(name).unwrap_or(name).to_owned());
+        let names: Vec<_> = names.collect();
+        let (dropped, mut fields): (Vec<_>, Vec<_>) =
+            (0..names.len()).partition(|&column| names[column].is_empty());
+        let mut by_name = HashMap::new();
+        for &column in &fields {
+            if let Some(first) = by_name.insert(names[column].to_lowercase(), column) {
+                let (a, b, name) = (&header[first], &header[column], &names[column]);
+                let (first, second) = (first + 1, column + 1);
+                if a.to_lowercase() == b.to_lowercase() {
+                    bail!("columns {first} and {second} are both named `{b}`");
+                }
+                bail!("columns {first} (`{a}`) and {second} (`{b}`) both stand for `{name}`");
+            }
+        }
+        let reserved = RESERVED_COLUMNS.map(|name| by_name.get(name).copied());
+        fields.retain(|&column| !reserved.contains(&Some(column)));
+        let [case, step, entry, result, calls, digest] = reserved;
+        Ok(Self { case, step, entry, result, calls, digest, dropped, fields, names })
+    }
+}

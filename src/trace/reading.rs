@@ -1,0 +1,69 @@
+//! A trace's first line and header, held against a target.
+
+use anyhow::{Context, Result, bail};
+
+use super::{Origin, Role, Rows};
+use crate::target::{RESERVED_COLUMNS, Target, suggestion};
+
+/// Each suggestion looks at every field.
+const MAX_SUGGESTIONS: usize = 20;
+
+/// What the first line and the header say, given the target.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub origin: Option<Origin>,
+    /// The indexes of the fields that have a column.
+    pub fields: Vec<usize>,
+    /// Each column that is no field, and "; did you mean ...?" or nothing.
+    pub ignored: Vec<(String, String)>,
+    pub has_result: bool,
+    pub has_calls: bool,
+    /// Whether it has digests of other fields than the target's, which rows then leave out.
+    pub has_foreign_digest: bool,
+}
+
+impl Reading {
+    /// Also gives the column of each of `fields`.
+    pub(super) fn of(rows: &Rows, role: Role, target: &Target) -> Result<(Self, Vec<usize>)> {
+        let (stated, ours) = (rows.origin().cloned().unwrap_or_default(), Origin::of(target));
+        stated.check_against(&ours, "the target").with_context(|| format!("{}:1", rows.name()))?;
+        let found = &rows.columns;
+        let (mut columns, mut fields, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
+        for &column in &found.fields {
+            let name = &found.names[column];
+            if let Some(field) = target.layout.find(name) {
+                columns.push(column);
+                fields.push(field);
+            } else if ignored.len() < MAX_SUGGESTIONS {
+                let known = target.layout.names().chain(RESERVED_COLUMNS);
+                ignored.push((name.clone(), suggestion(name, known)));
+            } else {
+                ignored.push((name.clone(), String::new()));
+            }
+        }
+        let has_use = match role {
+            Role::Recording => found.result.or(found.calls).or(found.digest).is_some(),
+            Role::Script => found.entry.or(found.step).is_some(),
+        };
+        if fields.is_empty() && !ignored.is_empty() && !has_use {
+            let hinted = ignored.iter().find(|(_, hint)| !hint.is_empty());
+            let (name, hint) = hinted.unwrap_or(&ignored[0]);
+            bail!(
+                "{}: none of the header's columns is a field of {}, so it may be no trace of this \
+                 program. To use one, map it under [columns] or with --column `{name}=FIELD`{hint}",
+                rows.place(),
+                target.path.display()
+            );
+        }
+        ignored.extend(found.dropped.iter().map(|&it| (rows.header()[it].clone(), String::new())));
+        let reading = Self {
+            origin: rows.origin().cloned(),
+            fields,
+            ignored,
+            has_result: found.result.is_some(),
+            has_calls: found.calls.is_some(),
+            has_foreign_digest: found.digest.is_some() && stated.has_other_fields_than(&ours),
+        };
+        Ok((reading, columns))
+    }
+}

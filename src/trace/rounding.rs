@@ -1,0 +1,35 @@
+//! The reals of a row that are known only to the digits that were printed.
+
+use super::Printed;
+use crate::target::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Rounding {
+    /// By the field's index.
+    pub fields: Vec<(usize, Printed)>,
+    pub result: Option<Printed>,
+    /// The other fields with a column.
+    pub exact_fields: Vec<usize>,
+}
+
+impl Rounding {
+    /// How far `value` is from the field's cell, if it rounds to it.
+    pub fn field_gap(&self, index: usize, value: &Value) -> Option<f64> {
+        let (_, printed) = self.fields.iter().find(|(field, _)| *field == index)?;
+        printed.gap_to(real(value)?)
+    }
+
+    pub fn result_gap(&self, values: &[Value]) -> Option<f64> {
+        let [value] = values else { return None };
+        self.result?.gap_to(real(value)?)
+    }
+}
+
+fn real(value: &Value) -> Option<f64> {
+    match *value {
+        Value::Real48(real) => Some(real.to_f64()),
+        Value::F32(float) => Some(float.into()),
+        Value::F64(float) => Some(float),
+        _ => None,
+    }
+}
