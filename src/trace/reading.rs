@@ -50,7 +50,7 @@ impl Reading {
             let (name, hint) = hinted.unwrap_or(&ignored[0]);
             bail!(
                 "{}: none of the header's columns is a field of {}, so it may be no trace of this \
-                 program. To use one, map it under [columns] or with --column `{name}=FIELD`{hint}",
+                 program. To use one, map it under [columns] or with `--column {name}=FIELD`{hint}",
                 rows.place(),
                 target.path.display()
             );

@@ -84,6 +84,7 @@ fn diff_pairs_rows_only_where_it_can() {
     assert_has(&report, "a.csv:4: a case begins, but b.csv:4 has no `case` or `step` column");
     assert_has(&project.diff("x\n1\n1234\n", "x;y\n1;1\n1,234;1\n", 2), "--decimal-mark");
     assert_has(&project.diff("x\n1\n31\n", "x\n1\n1F\n", 2), "--hex");
+    assert_has(&project.diff("x\n1\n-31\n", "x\n1\n(31)\n", 2), "`(31)` is not a number");
     assert_has(
         &project.diff("x\n1\n31\n", "x\n1\n#N/A\n", 2),
         "b.csv:3: column 1 (`x`): `#N/A` is no value",

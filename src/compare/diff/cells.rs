@@ -34,14 +34,18 @@ impl Diff {
             let plain = rows.plain(column, &texts[side], None);
             texts[side] = plain.with_context(|| rows.place_of(column))?.into_owned();
         }
-        for (side, text) in texts.iter().enumerate() {
+        let is_decimal = |text: &str| text.parse::<f64>().is_ok_and(f64::is_finite);
+        for side in [0, 1].into_iter().filter(|&side| is_decimal(&texts[1 - side])) {
+            let (text, place) = (&texts[side], || self.sides[side].place_of(columns[side]));
             ensure!(
-                !is_placeholder(text)
-                    || texts[1 - side].parse::<f64>().is_err()
-                    || texts[0] == texts[1],
+                !is_placeholder(text),
                 "{}: `{text}` is no value, and one that was not captured cannot be compared",
-                self.sides[side].place_of(columns[side])
+                place()
             );
+            // Such as an accountant's `(302)`. Strings, hex and addresses have one of these.
+            let may_be_other = text.contains(|it: char| it.is_alphabetic() || "\"$:".contains(it));
+            let is_readable = text.is_empty() || may_be_other || is_decimal(text);
+            ensure!(is_readable, "{}: `{text}` is not a number", place());
         }
         Ok(texts)
     }
