@@ -12,6 +12,7 @@ use crate::trial;
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("a_size_limit_changes_no_file", a_size_limit_changes_no_file),
+        trial("half_an_example_has_no_target", half_an_example_has_no_target),
         trial("a_full_device_is_an_error", a_full_device_is_an_error),
         trial("a_full_disk_changes_no_file", a_full_disk_changes_no_file)
             .with_ignored_flag(!can_mount()),
@@ -33,6 +34,7 @@ pub fn with_disk(folder: &str, size: &str, line: &str) -> String {
 fn writers() -> impl Iterator<Item = String> {
     WRITERS.iter().flat_map(|it| [format!("{it} out/old"), format!("{it} out/new")]).chain([
         format!("parity16 {HUNT} --out out"),
+        "parity16 example out".to_owned(),
         "parity16 init golden/reference/PINREF.EXE -o out/new".to_owned(),
     ])
 }
@@ -46,6 +48,13 @@ fn a_size_limit_changes_no_file() -> Result<()> {
     // The page is cut off in the middle.
     let line = format!("ulimit -f 8; {} out/old", WRITERS[2]);
     site.unchanged_by(&line, || site.run(&line, 2, "cannot write out/old"))
+}
+
+fn half_an_example_has_no_target() -> Result<()> {
+    let site = Site::new()?;
+    site.run("ulimit -f 16; parity16 example half", 2, "too large")?;
+    site.run("cd half && parity16 replay", 2, "parity.toml")?;
+    site.run("parity16 example whole; diff -r half whole | grep -v '^Only in whole'", 1, "")
 }
 
 fn a_full_device_is_an_error() -> Result<()> {
