@@ -75,6 +75,11 @@ need_python_linters() {
     PATH=$PATH:$PWD/$venv/bin
 }
 
+need_cargo_fuzz() {
+    PATH=$PATH:$PWD/target/tools/bin
+    have cargo-fuzz || cargo install --quiet --locked --debug --root target/tools cargo-fuzz
+}
+
 need_node() {
     have npm || need_packages nodejs npm
     need_node_modules

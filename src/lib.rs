@@ -21,6 +21,7 @@ pub mod hunt;
 pub mod info;
 #[doc(hidden)]
 pub mod interrupt;
+mod limits;
 #[doc(hidden)]
 pub mod ne;
 #[doc(hidden)]

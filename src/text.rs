@@ -20,6 +20,11 @@ pub fn hex_integer_digits(text: &str) -> Option<&str> {
 /// "; did you mean X?" if one of `known` is close to `name`, else nothing.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MIN_SIMILARITY: f64 = 0.8;
+    // Each comparison takes longer with the name, and one this long is no slip of the hand.
+    const MAX_BYTES: usize = 255;
+    if name.len() > MAX_BYTES {
+        return String::new();
+    }
     let name = name.to_lowercase();
     known
         .into_iter()

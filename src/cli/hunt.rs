@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use nix::sys::resource::{Resource, getrlimit};
 
 use super::engines::{self, seconds};
 use super::output::print;
@@ -119,7 +120,6 @@ impl Args {
             paths => paths.iter().map(|it| find_traces(it)).collect::<Result<Vec<_>>>()?.concat(),
         };
         let start_calls = self.start.iter().map(|text| target.parse_call(text).context("--start"));
-        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let is_modest = self.threads.is_none_or(|it| it.get() <= MAX_THREADS);
         ensure!(is_modest, "--threads: the limit is {MAX_THREADS}");
         ensure!(self.out.is_dir() || !self.out.exists(), "{}: not a folder", self.out.display());
@@ -130,10 +130,19 @@ impl Args {
             limit: self.cases.map_or(Limit::Time(self.seconds), |it| Limit::Cases(it.get())),
             seed: self.seed,
             shard: self.shard,
-            threads: self.threads.unwrap_or(cores),
+            threads: self.threads.unwrap_or_else(default_threads),
             out: self.out.clone(),
             first: self.first,
             save_passing: self.save_passing,
         })
     }
+}
+
+/// One for each core, as far as `ulimit -v` leaves room for their emulators.
+fn default_threads() -> NonZeroUsize {
+    const ADDRESS_SPACE_OF_A_THREAD: u64 = 480 << 20;
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let room = getrlimit(Resource::RLIMIT_AS).map_or(u64::MAX, |(soft, _)| soft);
+    let count = cores.min(MAX_THREADS).min((room / ADDRESS_SPACE_OF_A_THREAD) as usize);
+    NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN)
 }

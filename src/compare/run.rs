@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, anyhow};
 
-use crate::engine::{Before, Engine, Request, Step};
+use crate::engine::{Before, Engine, Outcome, Request, Step};
 use crate::interrupt;
+use crate::target::{Event, Value};
 use crate::trace::{Row, TraceReader};
 
 const WINDOW_ROWS: usize = 256;
@@ -52,7 +53,7 @@ impl Window {
         let mut bytes = 0;
         while self.rows.len() < WINDOW_ROWS && bytes < WINDOW_BYTES {
             let Some(row) = reader.next_row()? else { break };
-            bytes += row.state.bytes().len();
+            bytes += memory_of(&row);
             self.rows.push(row);
         }
         Ok(self.rows.len() > self.carried)
@@ -137,6 +138,15 @@ impl<'a> Injection<'a> {
             Injection::RowBefore(fields) => Before::InjectSome(&previous.state, fields),
         }
     }
+}
+
+/// Roughly the bytes that it takes.
+fn memory_of(row: &Row) -> usize {
+    let results =
+        if let Some(Outcome::Returned(values)) = &row.outcome { &values[..] } else { &[] };
+    let values = row.call.iter().flat_map(|it| &it.args).chain(results).map(Value::memory);
+    let events = row.events.iter().flatten().map(Event::memory);
+    row.state.bytes().len() + row.case.len() + values.chain(events).sum::<usize>()
 }
 
 pub(crate) fn place(trace: &str, row: &Row) -> String {

@@ -1,7 +1,6 @@
 //! A whole NE file, put together from its tables.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context;
@@ -79,12 +78,6 @@ impl NeFile {
     }
 }
 
-/// Stops just past the limit, so that a huge or endless file is refused quickly.
 pub(super) fn read_limited(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    fs_err::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_BYTES {
-        return Err(NeError::TooLarge).context(path.display().to_string());
-    }
-    Ok(bytes)
+    crate::limits::read_file(path, MAX_BYTES)
 }

@@ -12,6 +12,8 @@ const MOVABLE_SEGMENT: u16 = 0xff;
 const END_OF_CHAIN: u16 = 0xffff;
 /// Segments may share their bytes in the file, so its size alone does not bound this.
 const MAX_RECORDS: usize = 500_000;
+/// Each record of an import has its own copy of the names.
+const MAX_NAME_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Relocation {
@@ -111,6 +113,7 @@ pub(super) struct RelocationParser<'a> {
     modules: &'a [String],
     entries: &'a [EntryPoint],
     records_read: usize,
+    name_bytes: usize,
 }
 
 impl<'a> RelocationParser<'a> {
@@ -120,7 +123,7 @@ impl<'a> RelocationParser<'a> {
         modules: &'a [String],
         entries: &'a [EntryPoint],
     ) -> Self {
-        Self { file, layout, modules, entries, records_read: 0 }
+        Self { file, layout, modules, entries, records_read: 0, name_bytes: 0 }
     }
 
     pub fn parse(
@@ -135,14 +138,16 @@ impl<'a> RelocationParser<'a> {
         let mut table = Reader::whole(self.file, name, start + 2, count * RECORD_SIZE)?;
         self.records_read += count;
         if self.records_read > MAX_RECORDS {
-            return Err(head.invalid(format!("takes the file past {MAX_RECORDS} relocations")));
+            return Err(
+                head.invalid(format!("takes the file past the limit of {MAX_RECORDS} relocations"))
+            );
         }
         let mut chained = vec![false; data.len()];
         (0..count).map(|_| self.parse_record(&mut table, data, &mut chained)).collect()
     }
 
     fn parse_record(
-        &self,
+        &mut self,
         record: &mut Reader,
         data: &[u8],
         chained: &mut [bool],
@@ -152,6 +157,15 @@ impl<'a> RelocationParser<'a> {
         let first = record.u16("site")?;
         let site_field = record.clone();
         let target = self.parse_target(record, flags)?;
+        if let RelocationTarget::Import(Import { module, id }) = &target {
+            self.name_bytes +=
+                module.len() + if let ImportId::Name(name) = id { name.len() } else { 0 };
+            if self.name_bytes > MAX_NAME_BYTES {
+                let limit = MAX_NAME_BYTES >> 20;
+                return Err(record
+                    .invalid(format!("takes the imports' names past the limit of {limit} MB")));
+            }
+        }
         let additive = flags & ADDITIVE != 0;
         let sites = if additive || matches!(target, RelocationTarget::OsFixup(_)) {
             check_site(first, kind, data).map(|()| vec![first])

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::signature::parse_values;
 use super::{Call, Event, Intercept, Target, split_unquoted, suggestion};
 use crate::engine::Outcome;
+use crate::limits::EventMeter;
 
 impl Target {
     pub fn entry_named(&self, name: &str) -> Result<usize> {
@@ -53,8 +54,11 @@ impl Target {
 
     /// Reads events joined by `|`.
     pub fn parse_events(&self, text: &str) -> Result<Vec<Event>> {
-        let events = split_unquoted(text, |character| character == '|');
-        events.into_iter().map(|event| self.parse_event(event)).collect()
+        let (mut events, mut meter) = (Vec::new(), EventMeter::default());
+        for event in split_unquoted(text, |character| character == '|') {
+            meter.push(&mut events, self.parse_event(event)?)?;
+        }
+        Ok(events)
     }
 
     pub fn parse_event(&self, text: &str) -> Result<Event> {

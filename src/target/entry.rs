@@ -75,6 +75,13 @@ pub struct Event {
     pub args: Vec<Value>,
 }
 
+impl Event {
+    /// Roughly the bytes that it takes.
+    pub(crate) fn memory(&self) -> usize {
+        size_of::<Self>() + self.args.iter().map(Value::memory).sum::<usize>()
+    }
+}
+
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
+use super::types::MAX_SCALARS;
 use super::{Place, Scalar, Type, Value};
 
-const MAX_FIELDS: usize = 200_000;
 const MAX_STATE_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug)]
@@ -55,8 +55,9 @@ impl Layout {
     /// Adds a field for each scalar in `kind`, and gives their indexes.
     pub fn add(&mut self, name: &str, kind: &Type, place: &Place) -> Result<Range<usize>> {
         let first = self.fields.len();
-        let room = MAX_FIELDS - first;
-        ensure!(kind.scalar_count() <= room, "more than the limit of {MAX_FIELDS} fields");
+        let room = MAX_SCALARS - first;
+        ensure!(kind.scalar_count() <= room, "more than the limit of {MAX_SCALARS} fields");
+        kind.check_paths(name)?;
         for (name, scalar, offset) in kind.scalars(name) {
             let place = place.plus(offset).context("it runs past its segment")?;
             let bytes = self.state_size()..self.state_size() + scalar.state_size();

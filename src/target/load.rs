@@ -1,6 +1,5 @@
 //! From a target file to a [`Target`]: the program, its state and its start.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,20 +8,17 @@ use anyhow::{Context, Result, bail, ensure};
 use super::schema::{self, Table, Text};
 use super::source::Source;
 use super::spelling::parse_offset;
+use super::types::MAX_NAME_BYTES;
 use super::{
     ErrorHandler, Place, Program, RESERVED_COLUMNS, Scalar, Scene, Struct, Target, Type,
     parse_field, suggestion,
 };
 
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 impl Target {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        fs_err::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-        let (name, limit) = (path.display(), MAX_BYTES >> 20);
-        ensure!(bytes.len() as u64 <= MAX_BYTES, "{name}: larger than the limit of {limit} MB");
-        Self::parse(&crate::text::decode(&bytes), path)
+        Self::parse(&crate::text::decode(&crate::limits::read_file(path, MAX_BYTES)?), path)
     }
 
     /// `path` is where the text came from, or would be saved.
@@ -194,6 +190,8 @@ fn open_program(source: &Source, declared: &schema::Program) -> Result<Program> 
 
 /// Names go into traces and the port protocol unquoted, and must be harmless there.
 pub(super) fn check_name(name: &str) -> Result<()> {
+    let fits = name.len() <= MAX_NAME_BYTES;
+    ensure!(fits, "the name is longer than the limit of {MAX_NAME_BYTES} bytes");
     let allowed = |character: char| character.is_alphanumeric() || "_.[]".contains(character);
     ensure!(
         name.starts_with(|first: char| first.is_alphabetic() || first == '_')

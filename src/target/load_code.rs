@@ -1,10 +1,13 @@
 //! From a target file to a [`Target`]: entries, imports and the program's own functions.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::load::check_name;
 use super::load_import::UNUSED;
 use super::schema::{self, Text};
+use super::signature::Passed;
 use super::source::Source;
 use super::{
     Answers, Callee, Convention, Entry, Exit, Intercept, Output, OutputPlace, Parameter, Signature,
@@ -16,8 +19,15 @@ use crate::win16::catalog;
 
 impl Target {
     pub(super) fn load_code(&mut self, source: &Source, file: &schema::File) -> Result<()> {
-        for (name, entry) in &file.entries {
+        let (mut passed, mut names) = (Passed::default(), HashSet::new());
+        for (index, (name, entry)) in file.entries.iter().enumerate() {
+            source.at(name, |name| {
+                let is_new = names.insert(name.to_ascii_lowercase());
+                ensure!(is_new, "there are two entries named `{name}`");
+                Ok(())
+            })?;
             self.load_entry(source, name, entry)?;
+            source.at(name, |_| passed.add(&self.entries[index].signature))?;
         }
         for (index, entry) in file.entries.values().enumerate() {
             let Some(inner) = &entry.substeps else { continue };
@@ -29,14 +39,14 @@ impl Target {
         }
         for (name, declared) in &file.imports {
             let import = source.at(name, |name| self.import_named(name))?;
-            self.load_intercept(source, name, Callee::Import(import), declared)?;
+            self.load_intercept(source, name, Callee::Import(import), declared, &mut passed)?;
         }
         for (name, declared) in &file.functions {
             let callee = source.at(name, |name| {
                 let at = self.program.code_location(name)?;
                 Ok(Callee::Function { at, near: self.is_near(at, declared.near)? })
             })?;
-            self.load_intercept(source, name, callee, declared)?;
+            self.load_intercept(source, name, callee, declared, &mut passed)?;
         }
         Ok(())
     }
@@ -49,7 +59,6 @@ impl Target {
             self.signature(source, declared.convention, &declared.args, declared.result.as_ref())?;
         let exit = source.at(name, |name| {
             check_name(name)?;
-            ensure!(self.entry_named(name).is_err(), "there are two entries named `{name}`");
             self.exit_of(at, until, declared.near, &signature)
         })?;
         let first_local = self.layout.fields().len();
@@ -110,6 +119,7 @@ impl Target {
         name: &Text,
         callee: Callee,
         declared: &schema::Intercept,
+        passed: &mut Passed,
     ) -> Result<()> {
         let prototype = match &callee {
             Callee::Import(import) => catalog::find(import).and_then(|it| it.prototype.as_ref()),
@@ -127,13 +137,18 @@ impl Target {
         if let Some(prototype) = prototype {
             self.complete_signature(source, (name, declared), prototype, &mut signature)?;
         }
+        source.at(name, |_| passed.add(&signature))?;
         let answers = match &declared.returns {
             Some(returns) => Some(source.at(returns, |it| self.answers(it, &signature))?),
             None => None,
         };
         let event = declared.event.as_ref().map(|event| {
             source.at(event, |name| {
-                ensure!(self.event_named(name).is_err(), "there are two events named `{name}`");
+                let mut known = self.intercepts.iter().filter_map(|it| it.event.as_ref());
+                ensure!(
+                    !known.any(|it| it.eq_ignore_ascii_case(name)),
+                    "there are two events named `{name}`"
+                );
                 check_name(name).map(|()| name.as_str().into())
             })
         });

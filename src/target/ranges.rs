@@ -102,8 +102,21 @@ impl Target {
         let fields = self.layout.fields().iter().map(|it| (it.name.clone(), it.scalar));
         let arguments = (0..self.entries.len()).flat_map(|entry| self.argument_paths(entry));
         let paths: Vec<_> = fields.chain(arguments).collect();
+        // Each path is listed under itself and under its pattern, in lower case.
+        let mut listed: HashMap<_, Vec<_>> = HashMap::new();
+        for path in &paths {
+            let own = path.0.to_ascii_lowercase();
+            let pattern = Some(path_pattern(&own)).filter(|it| *it != own);
+            pattern
+                .into_iter()
+                .chain([own])
+                .for_each(|it| listed.entry(it).or_default().push(path));
+        }
         for (key, value) in ranges {
-            let named: Vec<_> = paths.iter().filter(|it| matches(key.get_ref(), &it.0)).collect();
+            let lower = key.get_ref().to_ascii_lowercase();
+            let near = listed.get(&if lower.contains('*') { path_pattern(&lower) } else { lower });
+            let named: Vec<_> =
+                near.into_iter().flatten().filter(|it| matches(key.get_ref(), &it.0)).collect();
             source.at(key, |key| {
                 let is_table = value.get_ref().is_table();
                 ensure!(!is_table, "write a path with dots in quotes: \"{key}.NAME\" = [0, 9]");

@@ -11,6 +11,9 @@ use super::{Program, Scalar, Value, suggestion};
 
 const MAX_BYTES: usize = 0x1_0000;
 const MAX_DEPTH: usize = 16;
+pub(super) const MAX_SCALARS: usize = 200_000;
+/// Also for a whole path, such as `records[57].active`.
+pub(super) const MAX_NAME_BYTES: usize = 255;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -27,6 +30,7 @@ pub struct Struct {
     pub members: Vec<(String, Type, usize)>,
     depth: usize,
     scalar_count: usize,
+    longest_path: usize,
 }
 
 pub type Structs = IndexMap<String, Arc<Struct>>;
@@ -38,7 +42,9 @@ impl Struct {
         let depth = 1 + types().map(Type::depth).max().context("the struct has no fields")?;
         ensure!(depth <= MAX_DEPTH, "types nest deeper than the limit of {MAX_DEPTH}");
         let scalar_count = types().map(Type::scalar_count).fold(0, usize::saturating_add);
-        Ok(Self { name: name.to_owned(), size, members, depth, scalar_count })
+        let paths = members.iter().map(|(name, member, _)| 1 + name.len() + member.longest_path());
+        let longest_path = paths.max().unwrap_or(0);
+        Ok(Self { name: name.to_owned(), size, members, depth, scalar_count, longest_path })
     }
 }
 
@@ -57,6 +63,10 @@ impl Type {
             ensure!(parsed.size() <= MAX_BYTES, "`{text}` is larger than a segment");
             ensure!(parsed.depth() <= MAX_DEPTH, "types nest deeper than the limit of {MAX_DEPTH}");
         }
+        // A struct's members may overlap, so its size does not bound this.
+        let fits = parsed.scalar_count() <= MAX_SCALARS;
+        ensure!(fits, "`{text}` has more than the limit of {MAX_SCALARS} fields");
+        parsed.check_paths("")?;
         Ok(parsed)
     }
 
@@ -74,6 +84,23 @@ impl Type {
             Self::Array(element, _) => 1 + element.depth(),
             Self::Struct(layout) => layout.depth,
         }
+    }
+
+    fn longest_path(&self) -> usize {
+        match self {
+            Self::Scalar(_) => 0,
+            Self::Array(element, count) => {
+                format!("[{}]", count - 1).len() + element.longest_path()
+            }
+            Self::Struct(layout) => layout.longest_path,
+        }
+    }
+
+    /// Fails if a path in it is too long under `name`.
+    pub(super) fn check_paths(&self, name: &str) -> Result<()> {
+        let fits = name.len() + self.longest_path() <= MAX_NAME_BYTES;
+        ensure!(fits, "a field's path is longer than the limit of {MAX_NAME_BYTES} bytes");
+        Ok(())
     }
 
     pub fn scalar_count(&self) -> usize {

@@ -39,6 +39,18 @@ impl Pointer {
     }
 }
 
+impl Value {
+    /// Roughly the bytes that it takes.
+    pub(crate) fn memory(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Bytes(bytes) | Self::Text(bytes) => bytes.len(),
+                Self::List(items) => items.iter().map(Self::memory).sum(),
+                _ => 0,
+            }
+    }
+}
+
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {

@@ -15,6 +15,12 @@ pub fn find_traces(path: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry?;
         let is_csv = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
         if is_csv && !entry.file_type().is_dir() {
+            let is_file = entry.file_type().is_file();
+            ensure!(
+                is_file,
+                "{}: a trace in a folder cannot be a pipe or a device",
+                entry.path().display()
+            );
             traces.push(entry.into_path());
         }
     }

@@ -12,6 +12,7 @@ use super::dialect::Dialect;
 use super::{Digest, Origin, ReadOptions};
 
 const MAX_ROW_BYTES: usize = 16 << 20;
+const MAX_COLUMNS: usize = 500_000;
 /// The header has to begin within this many bytes.
 const HEAD_BYTES: u64 = 64 << 10;
 /// A workbook has a zero among these first bytes, and so has UTF-16 with no byte-order mark.
@@ -164,6 +165,8 @@ impl Sheet {
             if !read.with_context(|| format!("{}:{line}", self.name))? {
                 return Ok(false);
             }
+            let fits = self.record.len() <= MAX_COLUMNS;
+            ensure!(fits, "{}: more than the limit of {MAX_COLUMNS} columns", self.place());
             if self.record.as_slice().trim_ascii_start().is_empty() {
                 continue;
             }

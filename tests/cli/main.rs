@@ -15,6 +15,7 @@ mod hunt;
 mod init;
 mod inspect;
 mod known;
+mod limits;
 mod look;
 mod malformed;
 mod port;

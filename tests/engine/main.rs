@@ -4,19 +4,26 @@ mod calls;
 mod catalog;
 mod feedback;
 mod fields;
+mod host;
 #[path = "../support/import_bench.rs"]
 mod import_bench;
 #[path = "../support/import_checks.rs"]
 mod import_checks;
 mod lab;
+mod limits;
+mod mutations;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
 mod observers;
+#[path = "../support/parsers.rs"]
+mod parsers;
 mod port;
 mod process;
 #[path = "../support/routines.rs"]
 mod routines;
 mod runtime;
+#[path = "../support/seeds.rs"]
+mod seeds;
 mod snapshots;
 mod stops;
 mod stubs;

@@ -1,8 +1,7 @@
 //! A damaged or foreign file is refused with its place and cause, and never causes a panic.
 
 use parity16::ne::RelocationKind::FarPointer;
-use parity16::ne::{FarPtr, ForeignFormat, NeError, NeFile, RelocationTarget};
-use proptest::prelude::*;
+use parity16::ne::{ForeignFormat, NeError, NeFile};
 
 use crate::ne_writer::{NE_HEADER, NeWriter, import, internal, patch};
 use crate::{assert_refused, sample};
@@ -77,7 +76,7 @@ fn segments_that_share_one_huge_relocation_table_are_refused() {
     let mut bytes = writer.to_bytes();
     let row = |index: usize| NE_HEADER + 0x40 + 8 * index;
     (0..7).for_each(|index| bytes.copy_within(row(7)..row(8), row(index)));
-    assert_refused(NeFile::parse(bytes), "past 500000 relocations");
+    assert_refused(NeFile::parse(bytes), "past the limit of 500000 relocations");
 }
 
 #[test]
@@ -108,31 +107,4 @@ fn opening_names_the_file() {
     assert_refused(NeFile::open(&path), "GAME.EXE: truncated: NE header at file offset 0x40");
     std::fs::File::create(&path).unwrap().set_len((64 << 20) + 1).unwrap();
     assert_refused(NeFile::open(&path), "GAME.EXE: the file is larger than the limit of 64 MB");
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig::with_cases(4000))]
-
-    #[test]
-    fn a_mutated_file_is_refused_or_consistent(
-        changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..8),
-    ) {
-        let mut bytes = sample().to_bytes();
-        for (index, byte) in changes {
-            *index.get_mut(&mut bytes) = byte;
-        }
-        let Ok(program) = NeFile::parse(bytes) else { return Ok(()) };
-        for segment in &program.segments {
-            prop_assert!((segment.data.len()..=0x1_0000).contains(&(segment.size as usize)));
-            for relocation in &segment.relocations {
-                relocation.apply(&mut segment.data.clone(), FarPtr::new(1, 2));
-                if let RelocationTarget::Internal(location) = relocation.target {
-                    prop_assert!(program.segment(location.segment).is_some());
-                }
-            }
-        }
-        for resource in &program.resources {
-            prop_assert!(program.bytes.get(resource.range.clone()).is_some());
-        }
-    }
 }

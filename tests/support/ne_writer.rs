@@ -333,3 +333,42 @@ fn align(file: &mut Vec<u8>) -> u16 {
     file.resize(file.len().next_multiple_of(1 << SHIFT), 0);
     (file.len() >> SHIFT) as u16
 }
+
+/// A program that uses every table and every kind of relocation.
+pub fn sample() -> NeWriter {
+    use RelocationKind::{FarPointer, FarPointer48, LowByte, Offset, Offset32, Selector};
+    let mut writer = NeWriter::default()
+        .code(&[0x90; 0x40])
+        .relocate(FarPointer, import("USER", 10), &[0x10, 0x01, 0x08])
+        .relocate(FarPointer, internal(2, 0x10), &[0x14])
+        .relocate(Selector, internal(4, 0), &[0x18])
+        .relocate(Offset, import("KERNEL", 114), &[0x1a])
+        .relocate(LowByte, import("KERNEL", 113), &[0x1c])
+        .relocate(FarPointer48, import_by_name("CTL3D", "Register"), &[0x20])
+        .relocate(Offset32, internal(2, 4), &[0x26])
+        .additive(Offset, import("USER", 10), 0x2a)
+        .additive(Offset, RelocationTarget::OsFixup(5), 0x2c)
+        .code(&[0xcb; 0x30])
+        .iterated(&[(3, b"ab"), (0, b"never"), (1, b"c")], 0x20)
+        .dgroup(&[7; 0x20], 0x200)
+        .data(&[], 0x1_0000)
+        .export("WndProc", Location::new(2, 0x10));
+    let fixed = EntryPoint {
+        ordinal: 300,
+        name: Some("Fixed".into()),
+        target: EntryTarget::Code(Location::new(1, 0x30)),
+        exported: false,
+        shared_data: true,
+        movable: false,
+    };
+    let target = EntryTarget::Constant(8);
+    writer
+        .entries
+        .extend([fixed.clone(), EntryPoint { ordinal: 301, name: None, target, ..fixed }]);
+    writer.start = Some(Location::new(1, 2));
+    writer.resources = vec![
+        (ResourceId::Number(2), ResourceId::Name("BALL".into()), vec![1; 32]),
+        (ResourceId::Name("WAVE".into()), ResourceId::Number(7), vec![2; 16]),
+    ];
+    writer
+}

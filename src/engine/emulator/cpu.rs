@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use unicorn_engine::{
-    Arch, HookType, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn,
+    Arch, HookType, MemType, Mode, Prot, RegisterX86 as Reg, TlbEntry, TlbType, Unicorn, X86Insn,
     uc_emu_stop, uc_engine, uc_error, uc_hook_add,
 };
 
@@ -40,6 +40,7 @@ pub(super) enum Halt {
     Exception(u8),
     BadAccess(Access, u64),
     PortAccess(u32),
+    SystemCall,
     InvalidInstruction,
 }
 
@@ -296,6 +297,10 @@ fn add_hooks(core: &mut Core) -> Result<(), uc_error> {
         0
     })?;
     core.add_insn_out_hook(|core, port, _, _| halt(core, Halt::PortAccess(port)))?;
+    // Unicorn would pass over these in silence.
+    for instruction in [X86Insn::SYSCALL, X86Insn::SYSENTER] {
+        core.add_insn_sys_hook(instruction, 1, 0, |core| halt(core, Halt::SystemCall))?;
+    }
     Ok(())
 }
 

@@ -163,6 +163,7 @@ impl Machine for UnicornMachine {
                 Halt::Exception(vector) => exception_name(vector),
                 Halt::BadAccess(access, linear) => self.describe_access(access, linear).to_owned(),
                 Halt::PortAccess(port) => format!("an access to I/O port {port:#x}"),
+                Halt::SystemCall => "a `syscall` or `sysenter`, which is not emulated".to_owned(),
                 Halt::InvalidInstruction => "an invalid instruction".to_owned(),
             };
             let words = match self.system.place_in_library(&self.cpu.shared().memory, registers) {

@@ -9,6 +9,9 @@ use crate::engine::Outcome;
 use crate::engine::machine::{Fault, Registers, Stop};
 use crate::target::{Call, Convention, Entry, Exit};
 
+/// Stubs that return into stubs run no code, so the budget misses them. No stack holds more returns.
+const MAX_STUBS_IN_A_ROW: usize = 0x8000;
+
 impl<H: Host> Original<H> {
     /// Leaves the outcome, the events and the entry's own fields in `self.last`.
     pub(super) fn call(&mut self, call: &Call) -> Result<()> {
@@ -53,7 +56,7 @@ impl<H: Host> Original<H> {
         registers: &mut Registers,
     ) -> Result<Option<Outcome>> {
         // The machine passes a trap on its first instruction, so it is looked at here.
-        let mut has_run = false;
+        let (mut has_run, mut stubs_in_a_row) = (false, 0);
         loop {
             self.note_inner(registers);
             if has_run && is_exit(self, registers) {
@@ -71,12 +74,19 @@ impl<H: Host> Original<H> {
                     (self.intercepts.handle((index, intercept), guest, registers, events))
                         .with_context(|| format!("the call of {}", intercept.name))?;
                     if *registers != before {
+                        stubs_in_a_row += 1;
+                        if stubs_in_a_row > MAX_STUBS_IN_A_ROW {
+                            let words = "a runaway: stubs return into stubs without end";
+                            return Err(self
+                                .failure(FailureKind::Runaway, words, registers)
+                                .into());
+                        }
                         continue;
                     }
                 }
                 _ => {}
             }
-            has_run = true;
+            (has_run, stubs_in_a_row) = (true, 0);
             let (kind, words) = match self.guest.host.run(registers)? {
                 Stop::Trap => continue,
                 Stop::Fault(Fault::Divide) => return Ok(Some(Outcome::DivideFault)),

@@ -8,7 +8,9 @@ use super::watch::{Arrival, Doorway, Notes};
 use super::{Host, Original};
 use crate::engine::machine::Registers;
 use crate::engine::{Outcome, Step};
-use crate::target::{Call, Exit, State};
+use crate::target::{Call, Exit, State, Value};
+
+const MAX_BYTES: usize = 256 << 20;
 
 pub struct InnerCall {
     pub before: State,
@@ -22,6 +24,8 @@ pub(super) struct InnerCalls {
     /// The call that is running, the state that it began with, and the count of earlier events.
     open: Option<(Arrival, State, usize)>,
     done: Vec<InnerCall>,
+    /// Roughly what `done` takes.
+    bytes: usize,
     error: Option<anyhow::Error>,
 }
 
@@ -30,7 +34,7 @@ impl<H: Host> Original<H> {
     pub fn run_noting_substeps(&mut self, call: &Call) -> (Result<Step>, Result<Vec<InnerCall>>) {
         self.inner = self.target.entries[call.entry].substeps.map(|entry| {
             let error = self.trap_entry(entry).err();
-            InnerCalls { entry, open: None, done: Vec::new(), error }
+            InnerCalls { entry, open: None, done: Vec::new(), bytes: 0, error }
         });
         let step = self.run_prepared(call).cloned();
         let Some(InnerCalls { open, mut done, error, .. }) = self.inner.take() else {
@@ -67,8 +71,14 @@ impl<H: Host> Original<H> {
             self.fields.read(&mut self.guest, &mut state)?;
             let results =
                 self.guest.leave(entry, &arrival.frame, (layout, &mut state), registers)?;
+            let result_bytes: usize = results.iter().map(Value::memory).sum();
             let events = self.last.events[earlier..].to_vec();
             let step = Step { state, outcome: Outcome::Returned(results), events };
+            let values = arrival.call.args.iter().map(Value::memory).sum::<usize>();
+            inner.bytes +=
+                size_of::<InnerCall>() + 2 * before.bytes().len() + values + result_bytes;
+            let limit = MAX_BYTES >> 20;
+            ensure!(inner.bytes <= MAX_BYTES, "the substeps pass the limit of {limit} MB");
             inner.done.push(InnerCall { before, call: arrival.call, step });
         }
         if inner.open.is_none() && registers.instruction() == self.guest.pointer_to(entry.at) {

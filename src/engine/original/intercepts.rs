@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{Guest, Host};
 use crate::engine::machine::Registers;
+use crate::limits::EventMeter;
 use crate::ne::FarPtr;
 use crate::target::{
     Answers, Callee, Convention, Event, Intercept, Output, OutputPlace, Parameter, Target, Value,
@@ -24,6 +25,7 @@ pub(super) struct Intercepts {
     traps: HashMap<FarPtr, Trap>,
     /// How often each has answered in this case.
     answered: Vec<usize>,
+    meter: EventMeter,
 }
 
 impl Intercepts {
@@ -50,7 +52,7 @@ impl Intercepts {
             traps.insert(at, Trap::Intercept(index));
         }
         traps.keys().try_for_each(|&at| guest.host.add_trap(at))?;
-        Ok(Self { traps, answered: vec![0; target.intercepts.len()] })
+        Ok(Self { traps, answered: vec![0; target.intercepts.len()], meter: EventMeter::default() })
     }
 
     pub fn rewind(&mut self) {
@@ -75,7 +77,7 @@ impl Intercepts {
         if let Some(name) = &intercept.event {
             let lowest = top.plus(return_size);
             let args = guest.arguments(signature, Parameter::is_compared, lowest, registers)?;
-            events.push(Event { name: Arc::clone(name), args });
+            self.meter.push(events, Event { name: Arc::clone(name), args })?;
         }
         let Some(answers) = &intercept.stub else { return Ok(()) };
         if let [output @ Output { place: OutputPlace::Registers(group), .. }] =

@@ -1,13 +1,15 @@
 //! Names and source lines for places in a program.
 
 mod ghidra;
+mod index;
 mod map;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::file::read_limited;
 use super::{EntryTarget, Location, NeFile};
@@ -22,6 +24,8 @@ pub struct Symbols {
     names: BTreeMap<Location, indexmap::IndexSet<String>>,
     /// Names that can be looked up when no other fits, but that reports do not use.
     aliases: BTreeSet<(Location, String)>,
+    /// Of the names and of the aliases, made by the first lookup after a change.
+    indexes: OnceLock<[index::Index; 2]>,
     /// An index into `source_files`, and a line number.
     lines: BTreeMap<Location, (usize, u32)>,
     source_files: Vec<String>,
@@ -34,7 +38,9 @@ impl Symbols {
     /// Adds a Borland linker's MAP file or Ghidra's CSV, or nothing if it does not fit `program`.
     pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
         let text = decode(&read_limited(path)?).replace("\r\n", "\n").replace('\r', "\n");
+        check_lines(&text).with_context(|| path.display().to_string())?;
         let mut extended = self.clone();
+        extended.indexes.take();
         let is_csv = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
         let read = if is_csv || table::has_header(&text) { ghidra::read } else { map::read };
         let file = path.display();
@@ -71,18 +77,22 @@ impl Symbols {
     }
 
     fn add(&mut self, name: &str, location: Location) {
+        self.indexes.take();
         self.names.entry(location).or_default().insert(name.to_owned());
     }
 
     /// Finds a name as spelled, or else in any letter case.
     pub fn lookup(&self, name: &str) -> Result<Location> {
-        let mut found: Vec<_> = self.iter().filter(|&(known, _)| known == name).collect();
+        let [names, aliases] = self.indexes.get_or_init(|| {
+            let aliases = self.aliases.iter().map(|(at, known)| (known.as_str(), *at));
+            [index::Index::of(self.iter()), index::Index::of(aliases)]
+        });
+        let mut found: Vec<_> = names.find(name).filter(|&(known, _)| known == name).collect();
         if found.is_empty() {
-            found.extend(self.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name)));
+            found.extend(names.find(name));
         }
         if found.is_empty() {
-            let aliases = self.aliases.iter().map(|(at, known)| (known.as_str(), *at));
-            found.extend(aliases.filter(|(known, _)| known.eq_ignore_ascii_case(name)));
+            found.extend(aliases.find(name));
         }
         found.dedup_by_key(|&mut (_, location)| location);
         match found[..] {
@@ -143,6 +153,18 @@ impl Symbols {
     pub fn iter(&self) -> impl Iterator<Item = (&str, Location)> {
         self.names.iter().flat_map(|(&at, names)| names.iter().map(move |name| (name.as_str(), at)))
     }
+}
+
+/// A short line can take thirty times its size in memory, so the file's size is not enough of a bound.
+fn check_lines(text: &str) -> Result<()> {
+    const MAX_LINES: usize = 1_000_000;
+    const MAX_LINE_BYTES: usize = 1 << 20;
+    for (line, number) in text.lines().zip(1..) {
+        ensure!(number <= MAX_LINES, "it has more than the limit of {MAX_LINES} lines");
+        let limit = MAX_LINE_BYTES >> 20;
+        ensure!(line.len() <= MAX_LINE_BYTES, "line {number} passes the limit of {limit} MB");
+    }
+    Ok(())
 }
 
 /// Whether the loaded program has `length` bytes at `location`.

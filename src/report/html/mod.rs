@@ -1,9 +1,9 @@
 //! The time machine: one page that holds a timeline and all that is needed to show it.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
+use std::io::Write;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -12,7 +12,7 @@ use crate::compare::Mode;
 use crate::explain::timeline::Timeline;
 use crate::target::{Backdrop, Target};
 
-const MAX_BACKDROP_BYTES: u64 = 16 << 20;
+const MAX_BACKDROP_BYTES: usize = 16 << 20;
 
 const BODY: &str = include_str!("page/body.html");
 const STYLE: &str =
@@ -116,11 +116,7 @@ fn allowance(text: &str) -> String {
 }
 
 fn data_url(Backdrop { path, media_type }: &Backdrop) -> Result<String> {
-    let (mut bytes, limit) = (Vec::new(), MAX_BACKDROP_BYTES >> 20);
-    fs_err::File::open(path)
-        .and_then(|file| file.take(MAX_BACKDROP_BYTES + 1).read_to_end(&mut bytes))
+    let bytes = crate::limits::read_file(path, MAX_BACKDROP_BYTES)
         .context("cannot read the scene's backdrop")?;
-    let fits = bytes.len() as u64 <= MAX_BACKDROP_BYTES;
-    ensure!(fits, "{}: larger than the limit of {limit} MB for a backdrop", path.display());
     Ok(format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)))
 }

@@ -2,12 +2,12 @@
 
 mod format;
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::engine::machine::Registers;
+use crate::limits;
 use crate::ne::{FarPtr, Import, Location};
 use crate::target::Program;
 use crate::whole_file;
@@ -53,9 +53,8 @@ pub struct X87 {
 impl Snapshot {
     /// Refuses a snapshot of another program.
     pub fn open(path: &Path, program: &Program) -> Result<Self> {
+        let bytes = limits::read_file(path, MAX_FILE_BYTES).context("the snapshot")?;
         let read = || {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             let snapshot = Self::parse(&bytes)?;
             snapshot.check_program(program).map(|()| snapshot)
         };

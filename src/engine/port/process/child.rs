@@ -14,6 +14,7 @@ use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
+use super::lines::Peer;
 use crate::interrupt;
 
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -59,8 +60,7 @@ pub(super) struct Child {
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
-    /// Goes out while a line is awaited.
-    pub unsent: Vec<u8>,
+    unsent: Vec<u8>,
     received: Vec<u8>,
     /// How much of `received` has been given out as lines.
     taken: usize,
@@ -92,31 +92,6 @@ impl Child {
             time_limit,
             waiting_since: Instant::now(),
         })
-    }
-
-    /// The time limit covers all lines from now until this is called again.
-    pub fn start_clock(&mut self) {
-        self.waiting_since = Instant::now();
-    }
-
-    pub fn line(&mut self) -> Result<&[u8]> {
-        let mut searched = 0;
-        loop {
-            let rest = &self.received[self.taken..];
-            let end = rest[searched..].iter().position(|&byte| byte == b'\n');
-            searched = end.map_or(rest.len(), |end| searched + end);
-            ensure!(
-                searched <= MAX_LINE_BYTES,
-                "the port printed a line longer than the limit of {MAX_LINE_BYTES} bytes"
-            );
-            if end.is_some() {
-                let start = self.taken;
-                self.taken += searched + 1;
-                return Ok(&self.received[start..start + searched]);
-            }
-            self.received.drain(..std::mem::take(&mut self.taken));
-            self.wait()?;
-        }
     }
 
     fn wait(&mut self) -> Result<()> {
@@ -195,6 +170,36 @@ impl Child {
         }
         let lines = tail.trim_end().lines().map(|line| format!("\n    {}", printable(line)));
         anyhow!("{error:#}\n  The end of its stderr:{}", lines.collect::<String>())
+    }
+}
+
+impl Peer for Child {
+    fn start_clock(&mut self) {
+        self.waiting_since = Instant::now();
+    }
+
+    fn line(&mut self) -> Result<&[u8]> {
+        let mut searched = 0;
+        loop {
+            let rest = &self.received[self.taken..];
+            let end = rest[searched..].iter().position(|&byte| byte == b'\n');
+            searched = end.map_or(rest.len(), |end| searched + end);
+            ensure!(
+                searched <= MAX_LINE_BYTES,
+                "the port printed a line longer than the limit of {MAX_LINE_BYTES} bytes"
+            );
+            if end.is_some() {
+                let start = self.taken;
+                self.taken += searched + 1;
+                return Ok(&self.received[start..start + searched]);
+            }
+            self.received.drain(..std::mem::take(&mut self.taken));
+            self.wait()?;
+        }
+    }
+
+    fn unsent(&mut self) -> &mut Vec<u8> {
+        &mut self.unsent
     }
 }
 

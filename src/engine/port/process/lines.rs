@@ -4,14 +4,23 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::child::{Child, printable};
+use super::child::printable;
 use crate::target::{Call, Target, Type, Value};
 
 const SHOWN_CHARACTERS: usize = 300;
 
+/// The other end of a conversation.
+pub(super) trait Peer {
+    /// The time limit covers all lines from now until this is called again.
+    fn start_clock(&mut self);
+    fn line(&mut self) -> Result<&[u8]>;
+    /// Goes out while a line is awaited.
+    fn unsent(&mut self) -> &mut Vec<u8>;
+}
+
 /// Hands the first word and the rest of each line to `take`, until that gives a value.
 pub(super) fn read_until<T>(
-    child: &mut Child,
+    child: &mut impl Peer,
     mut take: impl FnMut(&str, &str) -> Result<Option<T>>,
 ) -> Result<T> {
     child.start_clock();

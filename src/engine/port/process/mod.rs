@@ -5,6 +5,7 @@
 mod child;
 mod lines;
 mod session;
+mod transcript;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -13,7 +14,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use self::child::Child;
+use self::lines::Peer;
 use self::session::Session;
+pub use self::transcript::read_transcript;
 use super::Logged;
 use crate::engine::{Before, Engine, Request, Sink, Step};
 use crate::target::Target;
@@ -86,7 +89,7 @@ impl ProcessPort {
     fn exchange(&mut self, session: &mut Session, requests: &[Request]) -> Result<()> {
         for &request in requests.iter().take(self.ahead).skip(session.unanswered) {
             let is_idle = session.unanswered == 0;
-            if !is_idle && session.child.unsent.len() > MAX_UNSENT_BYTES {
+            if !is_idle && session.child.unsent().len() > MAX_UNSENT_BYTES {
                 break;
             }
             session.send(&self.target, request, is_idle.then_some(&self.last.state))?;

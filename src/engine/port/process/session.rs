@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, ensure};
 
 use super::child::Child;
-use super::lines::{self, first_word, read_until, unexpected};
+use super::lines::{self, Peer, first_word, read_until, unexpected};
 use crate::engine::port::Logged;
 use crate::engine::{Before, Request, Step};
+use crate::limits::EventMeter;
 use crate::target::{Layout, State, Target, suggestion};
 
 const VERSION: &str = "1";
@@ -13,11 +14,11 @@ const VERSION: &str = "1";
 const RESTORE: &str = "restore";
 /// The capability, and the line that asks for the arithmetic of the next call.
 const LOG: &str = "log";
-const MAX_EVENTS: usize = 1_000_000;
 const MAX_OPERATIONS: usize = 1_000_000;
+const MAX_LOG_BYTES: usize = 128 << 20;
 
-pub(super) struct Session {
-    pub child: Child,
+pub(super) struct Session<P = Child> {
+    pub child: P,
     /// Calls that were sent, and whose answers have not been read.
     pub unanswered: usize,
     /// The index in the layout of each field that the port has, by its number in `set` lines.
@@ -34,7 +35,17 @@ pub(super) struct Session {
 
 impl Session {
     pub fn open(child: Child, target: &Target) -> Result<Self> {
-        let mut session = Self {
+        let mut session = Self::new(child, target);
+        match session.begin(target) {
+            Ok(()) => Ok(session),
+            Err(error) => Err(session.child.abandon(error.context("starting the port"))),
+        }
+    }
+}
+
+impl<P: Peer> Session<P> {
+    pub fn new(child: P, target: &Target) -> Self {
+        Self {
             child,
             unanswered: 0,
             fields: Vec::new(),
@@ -43,15 +54,15 @@ impl Session {
             can_log: false,
             log: None,
             given: None,
-        };
-        match session.greet().and_then(|()| session.declare(target)) {
-            Ok(()) => Ok(session),
-            Err(error) => Err(session.child.abandon(error.context("starting the port"))),
         }
     }
 
+    pub fn begin(&mut self, target: &Target) -> Result<()> {
+        self.greet().and_then(|()| self.declare(target))
+    }
+
     fn greet(&mut self) -> Result<()> {
-        self.child.unsent.extend(format!("parity16 {VERSION} {RESTORE} {LOG}\n").bytes());
+        self.child.unsent().extend(format!("parity16 {VERSION} {RESTORE} {LOG}\n").bytes());
         [self.can_restore, self.can_log] = read_until(&mut self.child, |word, rest| {
             ensure!(word == "parity16", unexpected(word, rest, "`parity16 1`"));
             let (version, capabilities) = first_word(rest);
@@ -63,7 +74,7 @@ impl Session {
     }
 
     fn declare(&mut self, target: &Target) -> Result<()> {
-        lines::write_declarations(&mut self.child.unsent, target)?;
+        lines::write_declarations(self.child.unsent(), target)?;
         read_until(&mut self.child, |word, rest| match word {
             "has" => {
                 let index = target.layout.find(rest).with_context(|| {
@@ -82,7 +93,7 @@ impl Session {
 
     pub fn ask_for_log(&mut self) {
         if self.can_log {
-            self.child.unsent.extend(format!("{LOG}\n").bytes());
+            self.child.unsent().extend(format!("{LOG}\n").bytes());
             self.log = Some(Vec::new());
         }
     }
@@ -93,7 +104,7 @@ impl Session {
         match request.before {
             Before::Nothing => {}
             Before::Reset(wanted) => {
-                self.child.unsent.extend(b"reset\n");
+                self.child.unsent().extend(b"reset\n");
                 self.send_state(layout, wanted, None)?;
             }
             Before::Inject(wanted) => self.send_state(layout, wanted, held)?,
@@ -106,13 +117,13 @@ impl Session {
             }
         }
         self.unanswered += 1;
-        Ok(lines::write_call(&mut self.child.unsent, target, request.call)?)
+        Ok(lines::write_call(self.child.unsent(), target, request.call)?)
     }
 
     fn send_state(&mut self, layout: &Layout, wanted: &State, held: Option<&State>) -> Result<()> {
         let restores = self.can_restore && self.given.is_some();
         if restores {
-            self.child.unsent.extend(b"restore\n");
+            self.child.unsent().extend(b"restore\n");
         }
         for number in 0..self.fields.len() {
             let field = &layout.fields()[self.fields[number]];
@@ -130,13 +141,14 @@ impl Session {
         if let Some(given) = &mut self.given {
             given.bytes_of_mut(field).copy_from_slice(wanted.bytes_of(field));
         }
-        Ok(lines::write_set(&mut self.child.unsent, number, &wanted.get(field))?)
+        Ok(lines::write_set(self.child.unsent(), number, &wanted.get(field))?)
     }
 
     /// Reads the oldest answer into `step`, which holds the state in front of that call.
     pub fn receive(&mut self, target: &Target, entry: usize, step: &mut Step) -> Result<()> {
         self.unanswered -= 1;
         step.events.clear();
+        let (mut meter, mut log_bytes) = (EventMeter::default(), 0);
         step.outcome = read_until(&mut self.child, |word, rest| match word {
             "set" => {
                 let (number, text) = first_word(rest);
@@ -150,17 +162,16 @@ impl Session {
                 let stored = value.and_then(|value| step.state.set(field, &value));
                 stored.with_context(|| format!("field `{}`", field.name)).map(|()| None)
             }
-            "event" => {
-                ensure!(step.events.len() < MAX_EVENTS, "over the limit of {MAX_EVENTS} events");
-                step.events.push(target.parse_event(rest)?);
-                Ok(None)
-            }
+            "event" => meter.push(&mut step.events, target.parse_event(rest)?).map(|()| None),
             "op" => {
                 let log = self.log.as_mut().context("no `log` line has asked for it")?;
                 ensure!(
                     log.len() < MAX_OPERATIONS,
                     "over the limit of {MAX_OPERATIONS} operations"
                 );
+                log_bytes += rest.len();
+                let limit = MAX_LOG_BYTES >> 20;
+                ensure!(log_bytes <= MAX_LOG_BYTES, "the operations pass the limit of {limit} MB");
                 log.push(Logged::parse(rest)?);
                 Ok(None)
             }

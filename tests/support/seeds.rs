@@ -1,0 +1,126 @@
+//! Inputs that each function of `parsers` accepts, made from this repository's own files.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use parity16::engine::machine::Registers;
+use parity16::ne::{FarPtr, Import, ImportId};
+use parity16::target::Target;
+use parity16::win16::snapshot::{SavedSegment, Snapshot, X87};
+
+use crate::ne_writer::sample;
+
+pub const TINY_TRACE: &str = "examples/tiny/traces/walk.csv";
+pub static PINBALL: LazyLock<Target> = LazyLock::new(|| Target::open(&own("parity.toml")).unwrap());
+pub static TINY: LazyLock<Target> =
+    LazyLock::new(|| Target::open(&own("examples/tiny/parity.toml")).unwrap());
+
+/// The package that includes this file is the repository's root, or fuzz/ in it.
+pub fn own(path: &str) -> PathBuf {
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    folders.find(|it| it.join("golden").is_dir()).unwrap().join(path)
+}
+
+fn read(path: &str) -> Vec<u8> {
+    std::fs::read(own(path)).unwrap()
+}
+
+fn texts(texts: &[&str]) -> Vec<Vec<u8>> {
+    texts.iter().map(|&text| text.into()).collect()
+}
+
+pub fn ne() -> Vec<Vec<u8>> {
+    vec![sample().to_bytes(), read("examples/tiny/TINY.EXE")]
+}
+
+pub fn program() -> Vec<Vec<u8>> {
+    vec![read("examples/tiny/TINY.EXE"), read("golden/reference/PINREF.EXE")]
+}
+
+pub fn snapshot() -> Vec<Vec<u8>> {
+    let segment =
+        |selector, is_code, alias_of, bytes| SavedSegment { selector, is_code, alias_of, bytes };
+    let import = |id, offset| (Import { module: "OWN".into(), id }, FarPtr::new(0x127, offset));
+    let snapshot = Snapshot {
+        program_sha256: TINY.program.sha256.clone(),
+        engine: "seed".into(),
+        registers: Registers { cs: 0x107, ss: 0x10f, sp: 0x60, ..Registers::default() },
+        x87: X87 { control: 0x037f, status: 0, in_use: 0, stack: [[0; 10]; 8] },
+        selectors: vec![0x107, 0x10f],
+        imports: vec![import(ImportId::Ordinal(3), 0), import(ImportId::Name("F".into()), 1)],
+        segments: vec![
+            segment(0x107, true, None, TINY.program.file.segments[0].data.clone()),
+            segment(0x10f, false, None, vec![0; 0x60]),
+            segment(0x117, false, None, vec![41, 0]),
+            segment(0x11f, false, Some(0x117), vec![41, 0]),
+            segment(0x127, true, None, vec![0xcb; 2]),
+        ],
+    };
+    let file = snapshot.to_bytes().unwrap();
+    vec![file[..file.len() - snapshot.checksum().len() / 2].to_vec()]
+}
+
+/// The reference program's MAP, with only the first rows of each part.
+pub fn map() -> Vec<Vec<u8>> {
+    let text = String::from_utf8(read("golden/reference/PINREF.MAP")).unwrap().replace('\r', "");
+    let parts = text.split("\n\n").map(|part| part.lines().take(4).collect::<Vec<_>>().join("\n"));
+    let parts: Vec<_> = parts.collect();
+    vec![[&parts[..10], &parts[parts.len() - 1..]].concat().join("\n\n").into()]
+}
+
+pub fn ghidra() -> Vec<Vec<u8>> {
+    let rows = PINBALL.program.symbols.iter().take(4);
+    let rows = rows.map(|(name, at)| format!("\"{name}\",\"{at}\",\"Function\",\"Global\"\n"));
+    let others =
+        "\"LAB_1\",1000:0008,Label,\n\"a\\,b\",1008:0010,Function,T\nx,Stack[0x4],Parameter,T\n";
+    vec![format!("Name,Location,Type,Namespace\n{}{others}", rows.collect::<String>()).into()]
+}
+
+pub fn address() -> Vec<Vec<u8>> {
+    texts(&["1018:087c", "seg4:$87c+16", "draw_line+0x10", "[[dgroup:0120]+0x0bdc] + 4"])
+}
+
+pub fn field() -> Vec<Vec<u8>> {
+    texts(&[
+        "real48@dgroup:07e3=-5.28",
+        "u16[2][2]@[dgroup:0120]+4=1,2,0xffff,4",
+        "ball[2]@dgroup:0010",
+        "string[20]@bp-6=\"a\\x5c b\"",
+        "cstring[4][2]@bp+6=a",
+        "bytes[3]@seg1:0=0x010203",
+        "far@dx:ax=[dgroup:0120]+2",
+        "f32@dx:ax=1.5e-3",
+        "f64@dgroup:0=0x000000000000f87f",
+    ])
+}
+
+pub fn condition() -> Vec<Vec<u8>> {
+    texts(&[
+        "x < prev(x) or not changed(name) for 2 steps",
+        "abs(speed * -2.5) >= (seed & 0xff) % 3 && step <> 1",
+        "called(beep -1) and entry(tick) || speed == 1.5",
+    ])
+}
+
+pub fn real48() -> Vec<Vec<u8>> {
+    texts(&["-5.280000000006", "0x7fcdcccccccc", "1.7014118346031e38", "+.294E-38", "0"])
+}
+
+pub fn protocol() -> Vec<Vec<u8>> {
+    texts(&["parity16 1 restore log\nhas x\nhas speed\nhas name\nready\n\
+             set 0 -1\nset 1 0x810000000040\nset 2 \"a\\x20b\"\nevent beep -1\n\
+             op mul 1.5 0x820000000000 -> 3 @ port.c:7\nop random_int 52 -> 17\ndone -1\n\
+             done EDIVIDE\n"])
+}
+
+/// The second is small enough for a change to hit what matters.
+pub fn target() -> Vec<Vec<u8>> {
+    let tiny = String::from_utf8(read("examples/tiny/parity.toml")).unwrap();
+    let tiny = tiny.replace("\"TINY.EXE", "\"examples/tiny/TINY.EXE");
+    vec![read("parity.toml"), format!("{tiny}[ranges]\nx = [-9, 9]\n").into()]
+}
+
+pub fn trace() -> Vec<Vec<u8>> {
+    let sheet = "\u{feff}Title\r\nCase;Step;Entry;speed;x\r\na;0;;1,5;$10\r\n;1;share 2;;\r\n";
+    vec![read(TINY_TRACE), sheet.into()]
+}
