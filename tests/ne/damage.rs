@@ -80,6 +80,18 @@ fn segments_that_share_one_huge_relocation_table_are_refused() {
 }
 
 #[test]
+fn relocations_that_repeat_long_names_are_refused() {
+    let (mut writer, name) = (NeWriter::default(), "N".repeat(255));
+    for _ in 0..3 {
+        writer = writer.code(&[0; 4]);
+        for _ in 0..50_000 {
+            writer = writer.additive(FarPointer, import(&name, 1), 0);
+        }
+    }
+    assert_refused(NeFile::parse(writer.to_bytes()), "names past the limit of 32 MB");
+}
+
+#[test]
 fn foreign_files_are_named() {
     let starting = |magic: &[u8]| [magic, &[0; 0x80]].concat();
     let behind_stub = |magic: &[u8]| [&sample().to_bytes()[..NE_HEADER], &starting(magic)].concat();
