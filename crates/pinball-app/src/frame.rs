@@ -14,6 +14,8 @@ pub struct Frame {
     pub rules: Rules,
     pub language: Language,
     pub sound_on: bool,
+    /// Whether a recording is being shown.
+    pub replaying: bool,
     /// The first row of the high-score table.
     pub best: Option<ScoreRow>,
     /// One short line in the panel, such as lockstep's count.
@@ -32,6 +34,7 @@ impl Frame {
             rules: machine.rules(),
             language: Language::default(),
             sound_on: true,
+            replaying: false,
             best: None,
             status: None,
             overlay: None,

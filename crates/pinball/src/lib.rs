@@ -48,7 +48,10 @@ pub use input::{Input, Key};
 pub use machine::{Action, Machine, Rules};
 pub use physics::{GRAVITY, Outcome, SPEED_LIMIT};
 pub use player::{Effect, Lamps, Player};
-pub use rules::{Attract, Claw, FlipperKey, Nudge, Rotation, Side, Tilt, WheelPanel};
+pub use rules::{
+    Attract, BUMPER_FLASH_CALLBACKS, CLAW_REST_CALLBACKS, Claw, FlipperKey, GUARD_RADIUS,
+    MAX_CHARGE, Nudge, Rotation, Side, TRIGGER_FLASH_CALLBACKS, Tilt, WheelPanel,
+};
 pub use table::{
     Bounds, Contact, Flags, Kind, Layers, Material, Record, RecordId, RecordState, RecordStates,
     TABLE, Table,

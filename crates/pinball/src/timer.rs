@@ -30,7 +30,8 @@ impl<const BALLS: usize> Game<BALLS> {
         self.move_flippers(ball_is_active, events)
     }
 
-    pub(crate) fn substeps_per_callback(&self) -> i16 {
+    /// T1: the most moves that a ball makes in one timer callback.
+    pub fn substeps_per_callback(&self) -> i16 {
         self.speed.wrapping_add(FEWEST_SUBSTEPS)
     }
 

@@ -26,7 +26,8 @@ pub fn starfield(pen: &mut Pen, sky: Area, count: u32) {
 
 pub fn steel_ball(pen: &mut Pen, centre: Point, radius: f32) {
     let mut pen = pen.posed(centre, 0.0, radius);
-    pen.disc((0.0, 0.0), 1.06, NIGHT.alpha(0.85));
+    // The outline keeps it visible over the moon and the rocket.
+    pen.disc((0.0, 0.0), 1.17, NIGHT);
     // It mirrors a bright sky, a dark horizon and the playfield.
     let mirrored = [
         (0.0, 0xffffff),

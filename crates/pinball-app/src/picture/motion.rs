@@ -6,8 +6,6 @@ use super::shape::{Point, between};
 use crate::frame::Frame;
 
 const MILLI: f32 = 1000.0;
-/// Substeps in a callback, beyond the Speed setting.
-const FEWEST_SUBSTEPS: f32 = 3.0;
 /// A kick can take a ball past the speed limit for one substep, and the limit is for each axis.
 const SPEED_ALLOWANCE: f32 = 1.6;
 /// A rising flipper carries a ball from below this height, by up to this much.
@@ -44,7 +42,7 @@ pub fn ball_centres(frame: &Frame) -> Vec<Point> {
 /// Balls keep their order in the list, so this is the alignment of two sequences that needs the
 /// least travel.
 fn earlier_selves<'a>(before: &'a ModernGame, game: &ModernGame) -> Vec<Option<&'a Ball>> {
-    let substeps = f32::from(game.speed) + FEWEST_SUBSTEPS;
+    let substeps = f32::from(game.substeps_per_callback());
     let reach = substeps * SPEED_LIMIT as f32 / MILLI * SPEED_ALLOWANCE;
     let flipped = Side::BOTH.iter().any(|&side| game.is_raised(side) && !before.is_raised(side));
     let travel = |old: &Ball, new: &Ball| {

@@ -42,8 +42,8 @@ pub fn body(rules: Rules, language: Language) -> Body {
     ]);
     let notes = vec![
         say(
-            "Fill the wheel's five holes for the bonus and an extra ball.",
-            "Fünf Kugeln im Rad bringen den Bonus und eine Extrakugel.",
+            "Fill the moon's five holes for the bonus and an extra ball.",
+            "Fünf Kugeln im Mond bringen den Bonus und eine Extrakugel.",
         ),
         say("Three quick nudges tilt the table.", "Drei schnelle Stöße führen zum Tilt."),
     ];

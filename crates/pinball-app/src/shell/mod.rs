@@ -170,6 +170,7 @@ impl Shell {
             rules: self.rules(),
             language: self.settings.language,
             sound_on: self.settings.sound,
+            replaying: self.playback.is_some(),
             best: self.score_rows().into_iter().next(),
             status: self.status(),
             overlay: self.cards.front().map(|card| self.overlay(card)),

@@ -3,7 +3,8 @@
 use crate::ball::Mover;
 use crate::{Contact, Event, Game, RecordId, Sound, Vector};
 
-const REST_CALLBACKS: i16 = 100;
+/// Where [`Claw::rest`] starts.
+pub const CLAW_REST_CALLBACKS: i16 = 100;
 const WEAKEST_THROW: i32 = 700;
 const THROW_SPREAD: u16 = 1200;
 const DROP: i32 = 300;
@@ -22,7 +23,7 @@ impl<const BALLS: usize> Game<BALLS> {
 
     pub(super) fn close_claw(&mut self, events: &mut Vec<Event>) {
         self.records[RecordId::CLAW].contact = Contact::FILLED;
-        self.claw.rest = REST_CALLBACKS;
+        self.claw.rest = CLAW_REST_CALLBACKS;
         self.play(Sound::Claw, events);
     }
 

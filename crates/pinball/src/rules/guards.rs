@@ -7,8 +7,8 @@ use crate::physics::{Collision, Motion};
 use crate::vector::millipixels;
 use crate::{Game, RecordId, Result, TABLE, Vector};
 
-/// In pixels, from the hub to a ball's centre.
-const GUARD_RADIUS: i16 = 48;
+/// X8: how near to the hub a ball's centre can come during the panel, in pixels.
+pub const GUARD_RADIUS: i16 = 48;
 /// In pixels. A ball that is no further inside a rim than this is left alone.
 const RIM_DEPTH: i16 = 4;
 const KICK_SPEED: i32 = 3000;

@@ -6,7 +6,8 @@ use crate::ball::Mover;
 use crate::difference::Difference;
 use crate::{Ball, Event, Game, Mode, Slot, Sound};
 
-const MAX_CHARGE: i16 = 12;
+/// How far the launcher can be drawn back.
+pub const MAX_CHARGE: i16 = 12;
 const WEAKEST_LAUNCH: i32 = 3300;
 const LAUNCH_STEP: i32 = 38;
 const LAUNCH_SPREAD: u16 = 40;

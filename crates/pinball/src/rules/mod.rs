@@ -20,9 +20,13 @@ mod turns;
 mod wheel;
 
 pub use attract::Attract;
-pub use claw::Claw;
+pub use claw::{CLAW_REST_CALLBACKS, Claw};
 pub use flippers::{FlipperKey, Side};
+pub use guards::GUARD_RADIUS;
+pub use launcher::MAX_CHARGE;
 pub(crate) use lives::Loss;
 pub use nudge::{Nudge, Tilt};
 pub use rotation::Rotation;
+pub use scoring::BUMPER_FLASH_CALLBACKS;
+pub use triggers::TRIGGER_FLASH_CALLBACKS;
 pub use wheel::WheelPanel;

@@ -3,7 +3,8 @@
 use crate::{Event, Flags, Game, RecordId, Result, Sound, TABLE};
 
 const EXTRA_BALL_SCORES: [i32; 3] = [500_000, 2_000_000, 5_000_000];
-const BUMPER_FLASH_CALLBACKS: u8 = 5;
+/// R4: where a bumper's countdown starts.
+pub const BUMPER_FLASH_CALLBACKS: u8 = 5;
 
 impl<const BALLS: usize> Game<BALLS> {
     /// N3

@@ -5,7 +5,8 @@ use crate::physics::Motion;
 use crate::{Contact, Event, Flags, Game, Lamps, RecordId, Result, Sound, TABLE, Vector};
 
 const JITTER: u16 = 80;
-const FLASH_CALLBACKS: u8 = 8;
+/// Where a trigger's countdown starts.
+pub const TRIGGER_FLASH_CALLBACKS: u8 = 8;
 const LIT_TARGET_AWARD: i32 = 10_000;
 const TOP_LANES_AWARD: i32 = 15_000;
 
@@ -44,7 +45,7 @@ impl<const BALLS: usize> Game<BALLS> {
     }
 
     fn reward_trigger(&mut self, mover: Mover, id: RecordId, events: &mut Vec<Event>) {
-        self.records[id].countdown = FLASH_CALLBACKS;
+        self.records[id].countdown = TRIGGER_FLASH_CALLBACKS;
         self.play(Sound::Trigger, events);
         if TABLE[id].flags.contains(Flags::EFFECT) {
             self.run_effect(mover, events);

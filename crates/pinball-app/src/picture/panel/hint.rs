@@ -16,6 +16,7 @@ pub enum Hint {
     Balls(usize, bool),
     NewWheel,
     Tilt,
+    Replay,
 }
 
 impl Hint {
@@ -48,6 +49,11 @@ impl Hint {
                 say("Five flags on the moon", "Fünf Flaggen auf dem Mond"),
                 say("A new one is on its way", "Ein neuer ist unterwegs"),
                 GOLD,
+            ),
+            Self::Replay => (
+                say("A recorded game", "Ein aufgezeichnetes Spiel"),
+                say("P pauses it", "P hält es an"),
+                CYAN,
             ),
             Self::Tilt => ("TILT", say("Too many nudges", "Zu oft gestoßen"), RED.light(0.25)),
         };

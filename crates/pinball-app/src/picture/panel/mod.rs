@@ -90,7 +90,7 @@ pub fn readouts(frame: &Frame) -> Vec<Readout> {
         readouts.extend([Readout::Moons(game.attract.panel), Readout::Strip(game.attract.strip)]);
     }
     readouts.push(Readout::Best(frame.best.clone()));
-    readouts.push(Readout::Hint(match game.mode {
+    let hint = match game.mode {
         Mode::Attract => Hint::Start,
         _ if game.tilt.tilted => Hint::Tilt,
         Mode::Joining if game.player_count < game.players.len() => Hint::LaunchOrJoin,
@@ -98,7 +98,11 @@ pub fn readouts(frame: &Frame) -> Vec<Readout> {
         _ if game.wheel_panel.is_running() => Hint::NewWheel,
         _ if game.balls.waiting().is_some() => Hint::Launch,
         _ => Hint::Flip,
-    }));
+    };
+    // Under a card, or in a replay, the keys that it names do nothing.
+    if frame.overlay.is_none() {
+        readouts.push(Readout::Hint(if frame.replaying { Hint::Replay } else { hint }));
+    }
     readouts.extend(frame.status.clone().map(Readout::Status));
     readouts.push(Readout::Footer { rules: frame.rules, sound_on: frame.sound_on });
     readouts

@@ -6,7 +6,7 @@ use crate::picture::shape::Point;
 
 pub const BALL_RADIUS: f32 = 6.0;
 /// X8: balls keep 48 pixels from the hub while the wheel is replaced.
-pub const WHEEL_RADIUS: f32 = 48.0 - BALL_RADIUS;
+pub const WHEEL_RADIUS: f32 = pinball::GUARD_RADIUS as f32 - BALL_RADIUS;
 
 /// A round record's centre, or a line's start.
 pub fn origin(id: RecordId) -> Point {

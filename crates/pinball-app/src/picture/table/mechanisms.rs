@@ -8,7 +8,7 @@ use crate::picture::colour::*;
 use crate::picture::pen::Pen;
 use crate::picture::shape::{Area, Point, arc, arc_points, area, line, polar, polygon};
 
-pub const FULL_CHARGE: u8 = 12;
+pub const FULL_CHARGE: u8 = pinball::MAX_CHARGE as u8;
 pub const LAUNCHER: Area = area(312.0, 250.0, 340.0, 460.0);
 /// Where a waiting ball lies.
 const PLUNGER_X: f32 = 329.5;

@@ -18,9 +18,9 @@ pub use piece::Piece;
 use targets::{BUMPERS, GROUP_LINES};
 
 /// How many callbacks each countdown starts from.
-const BUMPER_FLASH: f32 = 5.0;
-const TRIGGER_FLASH: f32 = 8.0;
-const CLAW_REST: f32 = 100.0;
+const BUMPER_FLASH: f32 = pinball::BUMPER_FLASH_CALLBACKS as f32;
+const TRIGGER_FLASH: f32 = pinball::TRIGGER_FLASH_CALLBACKS as f32;
+const CLAW_REST: f32 = pinball::CLAW_REST_CALLBACKS as f32;
 
 fn records_of(kind: Kind) -> impl Iterator<Item = RecordId> {
     TABLE.iter().filter(move |(_, record)| record.kind == kind).map(|(id, _)| id)

@@ -94,7 +94,7 @@ impl Piece {
             Self::Plunger(_) => mechanisms::LAUNCHER,
             Self::WheelPanel(layer) => layer.area(),
             Self::Tilt => TILT_SIGN.inset(-12.0),
-            Self::Ball(..) => area(-7.0, -7.0, 10.0, 11.0).inset(-1.0 / scale),
+            Self::Ball(..) => area(-7.5, -7.5, 10.0, 11.0).inset(-1.0 / scale),
         }
     }
 
