@@ -2,13 +2,14 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+const LOADER = ["wasm_memory", "wasm_exports", "importObject", "into_sapp_keycode", "load"];
 
 export default [
   { ignores: ["target/", "src/report/html/vendor/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
   {
-    files: ["src/report/html/page/*.js"],
+    files: ["src/report/html/page/*.js", "crates/pinball-app/web/*.js"],
     languageOptions: { globals: { ...globals.browser, uPlot: "readonly" } },
     rules: {
       "no-restricted-properties": [
@@ -17,5 +18,14 @@ export default [
       ],
     },
   },
+  {
+    files: ["crates/pinball-app/web/*.js"],
+    languageOptions: { globals: Object.fromEntries(LOADER.map((name) => [name, "readonly"])) },
+  },
   { files: ["tests/page/*.js"], languageOptions: { globals: globals.node } },
+  // Some of their functions run in the page.
+  {
+    files: ["tests/web/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-crates=(borland borland-c pinball parity16 pinball-app)
+crates=(borland borland-c pinball pinball-scores parity16 pinball-app)
 crates_io_limit=$((10 * 1024 * 1024))
 # The checkout's, so that Unicorn and the other dependencies are not compiled again.
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")

@@ -13,7 +13,7 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PROGRAM = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/parity16");
 
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: (process.env.PATH ?? "")
     .split(path.delimiter)
     .map((it) => path.join(it, "chromium"))

@@ -4,13 +4,15 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod desktop;
 pub mod frame;
 pub mod ini;
 pub mod language;
 #[cfg(all(feature = "lockstep", not(target_arch = "wasm32")))]
 pub mod lockstep;
+pub mod online;
 pub mod picture;
-#[cfg(not(target_arch = "wasm32"))]
 pub mod recording;
 pub mod saves;
 pub mod shell;
@@ -18,6 +20,8 @@ pub mod shell;
 pub mod simulate;
 pub mod sound;
 pub mod watcher;
+#[cfg(target_arch = "wasm32")]
+pub mod web;
 pub mod window;
 
 use std::time::Duration;

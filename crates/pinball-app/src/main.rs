@@ -1,52 +1,6 @@
 //! The program `pinball`.
 
-use std::io::Write;
-use std::process::ExitCode;
-use std::sync::mpsc;
-
-use anyhow::Result;
-use clap::Parser;
-use pinball_app::cli::{Arguments, Plan};
-use pinball_app::sound::Device;
-use pinball_app::window::{self, native};
-
-/// Lockstep found a difference, or a recording could not be saved.
-const ENDED_BADLY: u8 = 1;
-const CANNOT_START: u8 = 2;
-
-fn main() -> ExitCode {
-    run().unwrap_or_else(|error| fail(&error, CANNOT_START))
-}
-
-fn run() -> Result<ExitCode> {
-    let Some(plan) = Arguments::parse().simulate_or_plan()? else {
-        return Ok(ExitCode::SUCCESS);
-    };
-    let (sender, status) = mpsc::channel();
-    native::open(async move {
-        let _ = sender.send(play(plan).await.unwrap_or_else(|error| fail(&error, CANNOT_START)));
-    })?;
-    // There is none if the window was closed before its first frame.
-    Ok(status.try_recv().unwrap_or(ExitCode::SUCCESS))
-}
-
-async fn play(plan: Plan) -> Result<ExitCode> {
-    let mut desktop = native::Desktop::new().await?;
-    let mut shell = plan.start()?;
-    window::play(&mut shell, &mut Device::open(), &mut desktop).await;
-    Ok(match shell.finish() {
-        Ok(lines) => {
-            for line in lines {
-                // The terminal may have gone, and all is saved by now.
-                let _ = writeln!(std::io::stdout(), "{line}");
-            }
-            ExitCode::SUCCESS
-        }
-        Err(error) => fail(&error, ENDED_BADLY),
-    })
-}
-
-fn fail(error: &anyhow::Error, status: u8) -> ExitCode {
-    let _ = writeln!(std::io::stderr(), "error: {error:#}");
-    status.into()
-}
+#[cfg(not(target_arch = "wasm32"))]
+use pinball_app::desktop::main;
+#[cfg(target_arch = "wasm32")]
+use pinball_app::web::main;

@@ -6,6 +6,7 @@ use pinball::{Action, Input, Key};
 /// The 0 of the main row. The reference program ignores it, as the original rules do.
 const CRAZY_SCAN_CODE: u16 = 0x0b;
 
+#[cfg(not(target_arch = "wasm32"))]
 pub fn spell(action: Action) -> Result<String> {
     Ok(match action {
         Action::Input(Input::Timer) => "timer".to_owned(),

@@ -1,6 +1,6 @@
 //! Reads a recording or a whole-game trace, and plays it once to see that it ends as it did.
 
-use std::path::Path;
+use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result, bail, ensure};
 use pinball::{Game, Machine, Rules};
@@ -13,8 +13,23 @@ use super::{MAX_STEPS, Recording};
 
 const OTHER_GAME: &str = "the file was changed, or recorded with other rules than this pinball has";
 
-pub fn load(path: &Path) -> Result<Recording> {
-    let (head, name) = (Head::open(path)?, path.display());
+#[cfg(not(target_arch = "wasm32"))]
+pub fn load(path: &std::path::Path) -> Result<Recording> {
+    let rows = read(&path.display().to_string(), Box::new(fs_err::File::open(path)?))?;
+    #[cfg(feature = "lockstep")]
+    if rows.is_trace {
+        crate::lockstep::check_on_port(path)?;
+    }
+    Ok(rows.recording)
+}
+
+/// Of a trace, this checks only the end.
+pub fn load_bytes(name: &str, bytes: Vec<u8>) -> Result<Recording> {
+    Ok(read(name, Box::new(Cursor::new(bytes)))?.recording)
+}
+
+fn read(name: &str, input: Box<dyn Read>) -> Result<Rows> {
+    let head = Head::read(name, input)?;
     let mut label = None;
     for (line, parts) in &head.comments {
         let read = check_origin(parts).and_then(|()| Label::parse(parts));
@@ -24,11 +39,7 @@ pub fn load(path: &Path) -> Result<Recording> {
     }
     let rows = Rows::read(head.into_sheet()?, label.as_ref())?;
     rows.check(label.as_ref()).with_context(|| name.to_string())?;
-    #[cfg(feature = "lockstep")]
-    if rows.is_trace {
-        crate::lockstep::check_on_port(path)?;
-    }
-    Ok(rows.recording)
+    Ok(rows)
 }
 
 /// The first line of a trace.
@@ -146,7 +157,7 @@ impl Rows {
             "it does not end in a whole digest, so it is cut off or only a script; \
              `parity16 record` makes a trace of a script"
         );
-        for (name, played) in &summary.0 {
+        for (name, played) in &summary.named {
             let Some(cell) = held(name).filter(|cell| !cell.is_empty()) else { continue };
             let recorded = integer::<i64>(cell).with_context(|| format!("`{name}`"))?;
             ensure!(

@@ -1,9 +1,11 @@
 //! Games on disk. `docs/lockstep.md` describes the files.
 
+#[cfg(not(target_arch = "wasm32"))]
 mod destination;
 pub(crate) mod entry;
 mod label;
 mod load;
+#[cfg(not(target_arch = "wasm32"))]
 mod recorder;
 mod sheet;
 mod summary;
@@ -11,8 +13,12 @@ mod summary;
 use anyhow::{Result, ensure};
 use pinball::{Action, Machine, Rules};
 
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use destination::Destination;
+#[cfg(not(target_arch = "wasm32"))]
 pub use load::load;
+pub use load::load_bytes;
+#[cfg(not(target_arch = "wasm32"))]
 pub use recorder::Recorder;
 
 use crate::saves::SPEEDS;
@@ -31,6 +37,7 @@ pub struct Recording {
 
 impl Recording {
     /// With no action yet. Fails unless `machine` is as start-up leaves it.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn beginning_at(machine: &Machine) -> Result<Self> {
         let (rules, game) = (machine.rules(), machine.view());
         let recording =

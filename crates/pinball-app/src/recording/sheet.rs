@@ -3,7 +3,6 @@
 //! parity16 has such a reader too, but a build without `lockstep` does not link it.
 
 use std::io::{Chain, Cursor, Read, Take};
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use csv::{ReaderBuilder, StringRecord, Terminator};
@@ -21,7 +20,7 @@ pub(super) struct Sheet {
     /// In lower case.
     pub header: Vec<String>,
     line: u64,
-    reader: csv::Reader<Take<Chain<Cursor<Vec<u8>>, fs_err::File>>>,
+    reader: csv::Reader<Take<Chain<Cursor<Vec<u8>>, Box<dyn Read>>>>,
     row: StringRecord,
 }
 
@@ -29,22 +28,18 @@ pub(super) struct Sheet {
 pub(super) struct Head {
     name: String,
     bytes: Vec<u8>,
-    rest: fs_err::File,
+    rest: Box<dyn Read>,
     pub comments: Comments,
     /// Its line, and the separator.
     header: Option<(u64, char)>,
 }
 
 impl Head {
-    pub fn open(path: &Path) -> Result<Self> {
-        let (mut rest, mut bytes) = (fs_err::File::open(path)?, Vec::new());
+    pub fn read(name: &str, mut rest: Box<dyn Read>) -> Result<Self> {
+        let mut bytes = Vec::new();
         rest.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
         let lines_end_in_cr = !bytes.contains(&b'\n') && bytes.contains(&b'\r');
-        ensure!(
-            !lines_end_in_cr,
-            "{}: its lines end in CR: save it with LF or CRLF",
-            path.display()
-        );
+        ensure!(!lines_end_in_cr, "{name}: its lines end in CR: save it with LF or CRLF");
         let (mut comments, mut header) = (Vec::new(), None);
         for (line, number) in String::from_utf8_lossy(&bytes).to_lowercase().lines().zip(1..) {
             if let Some(comment) = unpadded(line).strip_prefix('#') {
@@ -55,7 +50,7 @@ impl Head {
                 break;
             }
         }
-        Ok(Self { name: path.display().to_string(), bytes, rest, comments, header })
+        Ok(Self { name: name.into(), bytes, rest, comments, header })
     }
 
     pub fn into_sheet(self) -> Result<Sheet> {

@@ -2,12 +2,16 @@
 //!
 //! Recordings store their checksum, so in version 1 neither the values nor their order may change.
 
-use pinball::{Machine, Mode};
+use pinball::{Effect, Machine, Mode, ModernGame};
 
 const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x100_0000_01b3;
 
-pub(super) struct Summary(pub Vec<(String, i64)>);
+/// Together the two lists hold the whole state.
+pub(super) struct Summary {
+    pub named: Vec<(String, i64)>,
+    rest: Vec<i64>,
+}
 
 impl Summary {
     pub fn of(machine: &Machine) -> Self {
@@ -51,12 +55,37 @@ impl Summary {
         for (index, record) in game.records.0.iter().enumerate() {
             add(&format!("records[{index}]."), &[("active", record.active.into())]);
         }
-        Self(values)
+        Self { named: values, rest: rest_of(&game) }
     }
 
     /// FNV-1a over eight bytes for each value, low byte first.
     pub fn checksum(&self) -> u64 {
-        let bytes = self.0.iter().flat_map(|(_, value)| value.to_le_bytes());
+        let bytes = (self.named.iter().map(|(_, value)| value).chain(&self.rest))
+            .flat_map(|value| value.to_le_bytes());
         bytes.fold(FNV_BASIS, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME))
     }
+}
+
+fn rest_of(game: &ModernGame) -> Vec<i64> {
+    let ModernGame { attract, rotation, .. } = game;
+    let mut values = vec![rotation.phase as i64, rotation.clock as i64];
+    values.extend([game.tilt.tilted, game.double_scoring].map(i64::from));
+    values.extend([game.wheel_panel.frame, game.claw.rest].map(i64::from));
+    values.extend(
+        [attract.targets, attract.word, attract.strip, attract.chase, attract.panel].map(i64::from),
+    );
+    values.extend(game.flipper_keys.iter().flat_map(|key| [key.held, key.flag].map(i64::from)));
+    for ball in game.balls.iter() {
+        values.extend(ball.spin.to_bytes().map(i64::from));
+        values.extend([ball.capture_age, ball.waiting.into()].map(i64::from));
+    }
+    for player in &game.players {
+        values.extend([player.thresholds_passed as i64, player.diamond_banks.into()]);
+        values
+            .extend([player.bumper_value, player.effect.map_or(0, Effect::number)].map(i64::from));
+    }
+    for record in &game.records.0 {
+        values.extend([record.countdown.into(), record.contact.0].map(i64::from));
+    }
+    values
 }

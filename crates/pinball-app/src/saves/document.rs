@@ -75,6 +75,7 @@ impl Shelf {
         let _lock = self.store.lock()?;
         let document = change(self.find_or_set_aside()?);
         let text = serde_json::to_string_pretty(&document)? + "\n";
+        ensure!(text.len() <= SIZE_LIMIT, "it would have more than {SIZE_LIMIT} bytes");
         self.store.write(T::NAME, &text)?;
         Ok(document)
     }

@@ -4,6 +4,7 @@ mod document;
 #[cfg(not(target_arch = "wasm32"))]
 mod folder;
 mod notice;
+mod outbox;
 mod scores;
 mod settings;
 

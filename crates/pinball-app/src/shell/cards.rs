@@ -13,7 +13,9 @@ pub enum Card {
         selected: usize,
     },
     Scores {
+        /// The row of the local table that was just entered.
         highlighted: Option<usize>,
+        online: bool,
     },
     GameOver {
         /// Enter is a flipper too, and a last desperate flip must not close the card.
@@ -41,8 +43,15 @@ impl Shell {
 
     pub(super) fn show_scores(&mut self) {
         self.saves.load_scores();
-        self.open(Card::Scores { highlighted: None });
+        self.open_scores(None);
         self.open_notices();
+    }
+
+    pub(super) fn open_scores(&mut self, highlighted: Option<usize>) {
+        if let Some(online) = &mut self.online {
+            online.refresh();
+        }
+        self.open(Card::Scores { highlighted, online: self.online.is_some() });
     }
 
     pub(super) fn press_on_card(&mut self, button: Button) {
@@ -50,6 +59,11 @@ impl Shell {
         let closes = match card {
             Card::Menu { selected } => return self.press_in_menu(selected, button),
             Card::Name(entry) => return self.press_in_name_entry(entry, button),
+            Card::Scores { highlighted, online }
+                if self.online.is_some() && matches!(button, Button::Left | Button::Right) =>
+            {
+                return self.open(Card::Scores { highlighted, online: !online });
+            }
             Card::GameOver { deaf_for } => deaf_for.is_zero() && button.closes_cards(),
             Card::Pause => button.closes_cards() || button.pauses(),
             Card::Scores { .. } => button.closes_cards() || button == Button::F9,

@@ -26,6 +26,8 @@ impl Shell {
             .filter(|&item| match item {
                 Item::GiveUp => can_give_up,
                 Item::Speed => self.playback.is_none(),
+                // A page cannot close itself.
+                Item::Quit => cfg!(not(target_arch = "wasm32")) || self.playback.is_some(),
                 _ => true,
             })
             .collect()

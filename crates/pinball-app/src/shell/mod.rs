@@ -8,6 +8,7 @@ mod menu;
 mod names;
 mod play;
 mod session;
+mod tables;
 mod words;
 
 use std::collections::VecDeque;
@@ -24,7 +25,8 @@ pub use self::session::GameLog;
 use self::session::Session;
 use crate::frame::Frame;
 use crate::language::Language;
-use crate::saves::{Saves, Settings, Store};
+use crate::online::{Network, Online};
+use crate::saves::{Notice, Saves, Settings, Store};
 use crate::watcher::Watcher;
 use crate::{TIMER_PERIOD, ini};
 
@@ -53,6 +55,7 @@ pub struct Shell {
     session: Session,
     playback: Option<Playback>,
     saves: Saves,
+    online: Option<Online>,
     /// What the menu saves.
     chosen: Settings,
     /// The same, but for F12 and the [`Setup`].
@@ -86,6 +89,7 @@ impl Shell {
             playback: setup.playback.map(Playback::new),
             cards: notices.map(Card::Notice).collect(),
             saves,
+            online: None,
             chosen,
             settings,
             down: Vec::new(),
@@ -104,6 +108,17 @@ impl Shell {
     /// From now on the watcher sees every action, and nothing else changes the machine.
     pub fn watch(&mut self, watcher: Box<dyn Watcher>) {
         self.session.watch(watcher);
+    }
+
+    /// From now on scores also go to the server, after any that are left from earlier.
+    pub fn connect(&mut self, network: Box<dyn Network>) {
+        self.online = Some(Online::new(network, self.saves.outbox()));
+        self.open_notices();
+    }
+
+    /// Shows a message on a card.
+    pub fn tell(&mut self, notice: Notice) {
+        self.open(Card::Notice(notice));
     }
 
     /// The running or last game, if it was played under the modern rules with no watcher.

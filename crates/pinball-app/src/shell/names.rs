@@ -2,19 +2,22 @@
 
 use std::time::Duration;
 
+use pinball_scores::inputs;
+use pinball_scores::messages::{LONGEST_NAME, Submission, VERSION};
+
 use super::cards::Card;
 use super::{Button, Shell};
-use crate::frame::ScoreRow;
 use crate::picture::can_show;
 use crate::saves::Score;
 
-const LONGEST_NAME: usize = 16;
 const GAME_OVER_DEAFNESS: Duration = Duration::from_millis(600);
 
 pub struct NameEntry {
     /// From 1.
     pub player: usize,
     pub score: Score,
+    /// Whether it earns a row of the local table.
+    pub is_high: bool,
     /// The name is still the one offered, and typing replaces it.
     offered: bool,
 }
@@ -37,20 +40,11 @@ impl NameEntry {
 }
 
 /// A name from a file may be any text.
-fn showable(name: &str) -> String {
+pub(super) fn showable(name: &str) -> String {
     name.chars().take(LONGEST_NAME).map(|c| if can_show(c) { c } else { '?' }).collect()
 }
 
 impl Shell {
-    pub(super) fn score_rows(&self) -> Vec<ScoreRow> {
-        let row = |score: &Score| ScoreRow {
-            name: showable(&score.name),
-            score: score.score,
-            crazy: score.crazy,
-        };
-        self.saves.table(self.rules()).map(row).collect()
-    }
-
     /// Asks the best player first, so that no name is typed for a row that the next pushes out.
     pub(super) fn end_game(&mut self) {
         self.saves.load_scores();
@@ -65,8 +59,15 @@ impl Shell {
                 rules: self.rules(),
                 crazy: state.is_crazy(),
             };
-            if self.saves.qualifies(&score, ahead) {
-                self.cards.push_back(Card::Name(NameEntry { player, score, offered: true }));
+            let is_high = self.saves.qualifies(&score, ahead);
+            // Whether it is among the best online is known only once the server has it.
+            if is_high || self.online.is_some() && score.score > 0 {
+                self.cards.push_back(Card::Name(NameEntry {
+                    player,
+                    score,
+                    is_high,
+                    offered: true,
+                }));
             }
         }
         self.offer_last_name();
@@ -90,7 +91,7 @@ impl Shell {
         if button.is_enter() {
             let highlighted = self.enter_score(entry);
             if !self.offer_last_name() {
-                self.open(Card::Scores { highlighted });
+                self.open_scores(highlighted);
             }
             self.open_notices();
         } else if button != Button::Escape {
@@ -120,6 +121,19 @@ impl Shell {
             "" => super::words::player(player, self.settings.language),
             name => name.into(),
         };
+        if let (Some(online), Some(log)) = (&mut self.online, self.session.log()) {
+            let submission = Submission {
+                version: VERSION,
+                name: name.clone(),
+                score: score.score,
+                crazy: score.crazy,
+                player: player as u8,
+                seed: log.seed,
+                speed: log.speed,
+                inputs: inputs::encode(&log.actions),
+            };
+            online.submit(submission, &mut self.saves);
+        }
         self.saves.add_score(Score { name, ..score })
     }
 }

@@ -38,6 +38,9 @@ impl Shell {
         if let Some(Card::GameOver { deaf_for }) = self.cards.front_mut() {
             *deaf_for = deaf_for.saturating_sub(elapsed);
         }
+        if let Some(online) = &mut self.online {
+            online.advance(elapsed, &mut self.saves);
+        }
         if self.stands_still() {
             return;
         }

@@ -1,7 +1,6 @@
 //! What each card says, in English and German.
 
 use borland::RuntimeError;
-use pinball::Rules;
 
 use super::cards::Card;
 use super::{Shell, help};
@@ -45,8 +44,11 @@ impl Shell {
             &Card::Menu { selected } => {
                 (say("Menu", "Menü"), Body::Menu { items: self.menu_lines(), selected })
             }
-            &Card::Scores { highlighted } => {
-                (say("High scores", "Bestenliste"), self.score_table(highlighted))
+            Card::Scores { online: true, .. } => {
+                (say("Online scores", "Online-Bestenliste"), self.online_table())
+            }
+            &Card::Scores { highlighted, .. } => {
+                (say("High scores", "Bestenliste"), self.local_table(highlighted))
             }
             Card::GameOver { .. } => (say("Game over", "Spiel vorbei"), self.final_scores()),
             Card::Name(entry) => {
@@ -54,7 +56,12 @@ impl Shell {
                     (player(entry.player, language), points(entry.score.score, language));
                 let prompt = format!("{who}: {score}. {}", say("Your name?", "Dein Name?"));
                 let name = entry.score.name.clone();
-                (say("A high score!", "Ein Bestwert!"), Body::NameEntry { prompt, name })
+                let title = if entry.is_high {
+                    say("A high score!", "Ein Bestwert!")
+                } else {
+                    say("For the online table", "Für die Online-Liste")
+                };
+                (title, Body::NameEntry { prompt, name })
             }
             Card::Notice(notice) => {
                 (say("Notice", "Hinweis"), Body::Text(vec![notice.text(language).into()]))
@@ -67,7 +74,7 @@ impl Shell {
                 (say("End of the recording", "Ende der Aufnahme"), self.final_scores())
             }
         };
-        Overlay { title, body, footer: footer(card, language).into() }
+        Overlay { title, body, footer: footer(card, language, self.online.is_some()).into() }
     }
 
     fn final_scores(&self) -> Body {
@@ -78,20 +85,16 @@ impl Shell {
         });
         Body::Text(lines.collect())
     }
-
-    fn score_table(&self, highlighted: Option<usize>) -> Body {
-        let (rows, language) = (self.score_rows(), self.settings.language);
-        let note = match self.rules() {
-            _ if rows.is_empty() => language.pick("No scores yet.", "Noch keine Einträge."),
-            Rules::Original => language.pick("Original rules", "Originalregeln"),
-            Rules::Modern => language.pick("Modern rules", "Moderne Regeln"),
-        };
-        Body::Scores { rows, highlighted, note: Some(note.into()) }
-    }
 }
 
-fn footer(card: &Card, language: Language) -> &'static str {
+fn footer(card: &Card, language: Language, is_connected: bool) -> &'static str {
     let (english, german) = match card {
+        Card::Scores { online: true, .. } => {
+            ("Left, Right: your own   Esc: back", "Links, Rechts: eigene   Esc: zurück")
+        }
+        Card::Scores { .. } if is_connected => {
+            ("Left, Right: online   Esc: back", "Links, Rechts: online   Esc: zurück")
+        }
         Card::Help | Card::Scores { .. } => ("Enter or Esc: back", "Enter oder Esc: zurück"),
         Card::Pause => ("P or Enter: resume", "P oder Enter: weiter"),
         Card::Menu { .. } => {

@@ -14,6 +14,7 @@ use macroquad::miniquad::window::set_fullscreen;
 use macroquad::time::get_frame_time;
 use macroquad::window::next_frame;
 
+use crate::frame::Frame;
 use crate::shell::{Cue, Shell};
 use crate::sound::Speaker;
 use canvas::Canvas;
@@ -26,6 +27,8 @@ const FIRST_SIZE: (i32, i32) = (960, 690);
 pub trait Host {
     /// Called before each frame is shown. It may wait.
     fn pace(&mut self);
+    /// Called with each frame that is shown.
+    fn saw(&mut self, _: &Frame) {}
     /// Whether the program was told from outside to end.
     fn interrupted(&self) -> bool;
 }
@@ -73,7 +76,9 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
             Some(Cue::Stop) => speaker.stop(),
             None => {}
         }
-        canvas.show(&shell.frame(), elapsed);
+        let frame = shell.frame();
+        canvas.show(&frame, elapsed);
+        host.saw(&frame);
         host.pace();
         next_frame().await;
     }

@@ -5,6 +5,7 @@ mod ini;
 mod keys;
 #[cfg(feature = "lockstep")]
 mod lockstep;
+mod online;
 mod picture;
 mod recording;
 mod saves;

@@ -83,15 +83,15 @@ fn loading_gives_back_the_start_the_actions_and_so_the_end() {
     }
 }
 
+/// The browser tests load these too. They must never be recorded again: players have such files.
 #[test]
 fn version_1_stays_readable() {
-    let recorded = Recorded::new(Rules::Original, 1);
-    let rows = ["key_up 78", "key_down 57", "key_up 57", "key_down 11", "timer", "timer"];
-    let rows: String = rows.iter().zip(1..).map(|(it, step)| format!("{step},{it}\n")).collect();
-    let label =
-        "# pinball recording 1; rules original; seed 1; speed 3; steps 6; end 0xa835db0c2124b92b";
-    fs::write(&recorded.path, format!("{label}\nstep,action\n{rows}")).unwrap();
-    assert_eq!(end_of(&load(&recorded.path).unwrap()).view().mode, Mode::Playing);
+    for rules in BOTH {
+        let path = shipped(&format!("golden/recordings/{}.csv", rules.name()));
+        let end = end_of(&load(&path).unwrap());
+        assert_eq!((end.rules(), end.view().mode), (rules, Mode::Attract));
+        assert!(end.view().player().score > 0);
+    }
 }
 
 #[test]
