@@ -2,7 +2,7 @@
 //!
 //! parity16 has such a reader too, but a build without `lockstep` does not link it.
 
-use std::io::{Chain, Cursor, Read, Take};
+use std::io::{Cursor, Read, Take};
 
 use anyhow::{Context, Result, ensure};
 use csv::{ReaderBuilder, StringRecord, Terminator};
@@ -20,7 +20,7 @@ pub(super) struct Sheet {
     /// In lower case.
     pub header: Vec<String>,
     line: u64,
-    reader: csv::Reader<Take<Chain<Cursor<Vec<u8>>, Box<dyn Read>>>>,
+    reader: csv::Reader<Take<Box<dyn Read>>>,
     row: StringRecord,
 }
 
@@ -65,12 +65,13 @@ impl Head {
         bytes.drain(..above.map(<[u8]>::len).sum::<usize>());
         // The lines stay as empty ones, so that the reader counts as an editor does.
         bytes.splice(..0, (1..line).map(|_| b'\n'));
+        let whole: Box<dyn Read> = Box::new(Cursor::new(bytes).chain(rest));
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(separator as u8)
             .terminator(Terminator::Any(b'\n'))
-            .from_reader(Cursor::new(bytes).chain(rest).take(0));
+            .from_reader(Read::take(whole, 0));
         let mut sheet = Sheet { name, header: Vec::new(), line, reader, row: StringRecord::new() };
         sheet.read_row()?;
         sheet.header = sheet.row.iter().map(|name| unpadded(name).to_lowercase()).collect();
