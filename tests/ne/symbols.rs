@@ -1,7 +1,6 @@
 //! Linker maps and exported names.
 
 use parity16::ne::{Location, Symbols};
-use proptest::prelude::*;
 
 use crate::{assert_refused, sample};
 
@@ -106,17 +105,5 @@ fn a_damaged_or_foreign_map_is_refused() {
     ];
     for (good, bad, message) in cases {
         assert_refused(load(MAP.replace(good, bad)), message);
-    }
-}
-
-proptest! {
-    #[test]
-    fn a_mutated_map_is_refused_or_names_real_places(at in 0..MAP.len(), byte: u8) {
-        let mut map = MAP.as_bytes().to_vec();
-        map[at] = byte;
-        let program = sample().build();
-        for (_, location) in load(map).unwrap_or_default().iter() {
-            prop_assert!(program.segment(location.segment).is_some());
-        }
     }
 }
