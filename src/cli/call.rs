@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::output::{print, tell};
+use super::output::{print, warn};
 use super::program::{self, Format};
 use crate::engine::emulator::Emulator;
 use crate::engine::{Before, Engine, Register, Request};
@@ -90,7 +90,7 @@ impl Args {
         entry.locals.end = target.layout.fields().len();
         target.entries.push(entry);
         let report = run(&Arc::new(target), &sets, &gets)?;
-        report.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+        warn(&report.warnings);
         print(&match self.format {
             Format::Json => report.json(),
             Format::Text => report.text(&self.gets),

@@ -52,7 +52,7 @@ pub(super) struct Engines {
 impl Options {
     pub fn open_target(&self) -> Result<Arc<Target>> {
         let target = Target::open(&self.target)?;
-        super::program::warn_of_symbols(&target.program);
+        super::output::warn(&target.warnings);
         Ok(Arc::new(match &self.snapshot {
             Some(path) => target.with_snapshot(path, None),
             None => target,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::output::tell;
+use super::output::{tell, warn};
 use crate::engine::emulator::Emulator;
 use crate::target::{Program, Target, Template};
 use crate::whole_file;
@@ -45,7 +45,7 @@ impl Args {
                 Err(error) => tell(&format!("warning: the MAP is left out: {error:#}")),
             }
         }
-        super::program::warn_of_symbols(&program);
+        warn(program.symbols.warnings());
         let modules = program.file.modules.iter();
         let libraries: Vec<_> =
             modules.filter_map(|it| self.beside(&format!("{it}.dll"))).collect();

@@ -33,6 +33,7 @@ pub use pinball_port::PinballPort;
 use crate::compare::Status;
 use crate::engine::port::{InProcess, Port};
 use crate::interrupt;
+use crate::text::padded_decimal_warning;
 
 #[derive(Parser)]
 #[command(
@@ -121,10 +122,13 @@ fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn parse(arguments: Vec<OsString>) -> Result<Command> {
     let mut texts = arguments.iter().map(|it| it.to_string_lossy());
     let is_plain = texts.all(|it| crate::report::escaped(&it) == it);
-    Command::try_parse_from(arguments).map_err(|error| {
+    let command = Command::try_parse_from(&arguments).map_err(|error| {
         if is_plain || !error.use_stderr() {
             error.exit();
         }
         anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: "))
-    })
+    })?;
+    let warnings = arguments.iter().filter_map(|it| padded_decimal_warning(it.to_str()?));
+    output::warn(&warnings.collect::<Vec<_>>());
+    Ok(command)
 }

@@ -8,6 +8,10 @@ use anyhow::{Context, Result};
 use crate::compare::Verdict;
 use crate::report::{self, Format, escaped, escaped_message};
 
+pub(super) fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
+
 pub(super) fn print(text: &str) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(report::escaped_report(text).as_bytes()).and_then(|()| stdout.flush()) {

@@ -26,13 +26,16 @@ pub(super) struct Options {
 impl Options {
     pub fn open(&self) -> Result<Program> {
         let mut program = Program::open(&self.file, &self.symbols)?;
+        let mut warnings = Vec::new();
         if let Some(target) = self.target_of(&program)? {
+            warnings = target.warnings;
             program.symbols = target.program.symbols;
             for path in &self.symbols {
                 program.symbols.load(path, &program.file)?;
             }
         }
-        warn_of_symbols(&program);
+        warnings.retain(|it| !program.symbols.warnings().contains(it));
+        output::warn(&[program.symbols.warnings(), &warnings].concat());
         Ok(program)
     }
 
@@ -64,10 +67,6 @@ impl Options {
             }
         })
     }
-}
-
-pub(super) fn warn_of_symbols(program: &Program) {
-    program.symbols.warnings().iter().for_each(|it| output::tell(&format!("warning: {it}")));
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]

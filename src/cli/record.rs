@@ -1,5 +1,6 @@
 //! `parity16 record`
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::engines::{self, Engines, Kind};
-use super::output::{Progress, tell};
+use super::output::{Progress, tell, warn};
 use crate::compare::{Recording, WatchOptions, record_file, watch_to_file};
 use crate::engine::wine::LaunchOptions;
 use crate::report::counted;
@@ -94,26 +95,45 @@ impl Args {
     fn run_scripts(&self, source: &Path) -> Result<ExitCode> {
         let target = self.reading.apply(self.options.open_target()?)?;
         let scripts = find_traces(source)?;
+        let outputs = self.outputs(source, &scripts)?;
+        outputs.iter().try_for_each(|output| whole_file::check(output, target.inputs()))?;
         let Engines { start, mut engines } = self.options.start(&target, &[self.on], false)?;
         let engine = engines[0].as_mut();
-        for (index, script) in scripts.iter().enumerate() {
+        for (index, (script, output)) in scripts.iter().zip(&outputs).enumerate() {
+            let progress = Progress::show(index, scripts.len(), &script.to_string_lossy());
+            let recording = record_file(script, output, &target, &start, engine)?;
+            drop(progress);
+            report(&recording, output, engine.name());
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// A trace may replace its own script, but no other.
+    fn outputs(&self, source: &Path, scripts: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let real = |path: &PathBuf| path.canonicalize().ok();
+        let all: HashSet<_> = scripts.iter().filter_map(real).collect();
+        let output_of = |script: &PathBuf| {
             let output = match script.file_name() {
                 _ if source.is_dir() => self.output.join(script.strip_prefix(source)?),
                 Some(name) if self.output.is_dir() => self.output.join(name),
                 _ => self.output.clone(),
             };
-            whole_file::check(&output, target.inputs())?;
-            let progress = Progress::show(index, scripts.len(), &script.to_string_lossy());
-            let recording = record_file(script, &output, &target, &start, engine)?;
-            drop(progress);
-            report(&recording, &output, engine.name());
-        }
-        Ok(ExitCode::SUCCESS)
+            let replaced = real(&output).filter(|it| all.contains(it));
+            ensure!(
+                replaced.is_none() || replaced == real(script),
+                "the trace of {} would replace {}, which is a script too: write to a folder outside {}",
+                script.display(),
+                output.display(),
+                source.display()
+            );
+            Ok(output)
+        };
+        scripts.iter().map(output_of).collect()
     }
 }
 
 fn report(recording: &Recording, output: &Path, engine: &str) {
-    recording.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+    warn(&recording.warnings);
     let (steps, cases) = (counted(recording.steps, "step"), counted(recording.cases, "case"));
     tell(&format!("{}: recorded {steps} of {cases} on {engine}", output.display()));
 }

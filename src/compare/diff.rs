@@ -9,7 +9,8 @@ use super::meaning::{self, Likeness};
 use super::pair::{Pair, batch_spans, pair_columns};
 use super::{Check, Difference, Divergence, Inexactness, TraceVerdict};
 use crate::interrupt;
-use crate::trace::{ReadOptions, Role, Rows};
+use crate::text::is_error_mark;
+use crate::trace::{ReadOptions, Role, Rows, may_be_placeholder};
 
 mod cells;
 mod fields;
@@ -45,8 +46,10 @@ struct Diff {
     lacks_digest: bool,
     assumes_real48: bool,
     trusts_digests: bool,
-    /// The first cell that only a target could decide.
+    /// The first cell that cannot be decided.
     undecided: Option<String>,
+    /// The first cell such as `NA` that both have.
+    shared_placeholder: Option<String>,
     /// Those of the current row.
     differences: Vec<Difference>,
     check: Check,
@@ -88,6 +91,7 @@ impl Diff {
             assumes_real48: false,
             trusts_digests: false,
             undecided: None,
+            shared_placeholder: None,
             differences: Vec::new(),
         })
     }
@@ -186,6 +190,11 @@ impl Diff {
     ) -> Result<u64> {
         let cells = [0, 1].map(|side| columns[side].map(|column| self.sides[side].cell(column)));
         match cells {
+            [Some(a), Some(b)] if a == b && may_be_placeholder(a) => {
+                let cell = a.to_vec();
+                self.note_placeholder(columns[0].unwrap_or_default(), &cell, false);
+                return Ok(u64::from(!is_error_mark(&cell)));
+            }
             [Some(a), Some(b)] if a == b => return Ok(u64::from(!a.is_empty())),
             [Some(_), Some(_)] => {
                 let texts = self.texts(cells.map(Option::unwrap_or_default), columns)?;
@@ -218,6 +227,7 @@ impl Diff {
         for (name, both) in [("result", a.result.and(b.result)), ("calls", a.calls.and(b.calls))] {
             verdict.not_compared.extend(both.is_none().then(|| name.to_owned()));
         }
+        verdict.notes.extend(self.shared_placeholder);
         if self.trusts_digests {
             let note = "some cells were judged only by their rows' digests; `replay` checks each";
             verdict.notes.push(note.into());

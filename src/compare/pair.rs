@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use crate::trace::Rows;
+use crate::text::is_error_mark;
+use crate::trace::{Rows, may_be_placeholder};
 
 /// A field with a column on both sides, and the values that an empty cell repeats.
 pub(super) struct Pair {
@@ -12,19 +13,22 @@ pub(super) struct Pair {
     /// Empty stands for the start value. While `alike` is set, the second is not kept up.
     pub held: [Vec<u8>; 2],
     pub alike: bool,
+    /// Whether both hold the same error mark of a spreadsheet.
+    pub is_lost: bool,
 }
 
 impl Pair {
+    /// Gives whether the two have just become the same text that may be no value.
     #[inline]
-    pub fn take(&mut self, cells: [&[u8]; 2]) {
+    pub fn take(&mut self, cells: [&[u8]; 2]) -> bool {
         if cells[0].is_empty() && cells[1].is_empty() {
-            return;
+            return false;
         }
         let [first, second] = &mut self.held;
         if cells[0] == cells[1] {
             cells[0].clone_into(first);
             self.alike = true;
-            return;
+            return self.check_held();
         }
         if self.alike {
             second.clone_from(first);
@@ -33,6 +37,14 @@ impl Pair {
             cell.clone_into(held);
         }
         self.alike = self.held[0] == self.held[1];
+        self.check_held()
+    }
+
+    #[inline]
+    fn check_held(&mut self) -> bool {
+        let is_suspect = self.alike && may_be_placeholder(&self.held[0]);
+        self.is_lost = is_suspect && is_error_mark(&self.held[0]);
+        is_suspect
     }
 }
 
@@ -60,7 +72,12 @@ pub(super) fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
     let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
     for (name, columns) in by_name.into_values() {
         if let [Some(first), Some(second)] = columns {
-            pairs.push(Pair { columns: [first, second], held: Default::default(), alike: true });
+            pairs.push(Pair {
+                columns: [first, second],
+                held: Default::default(),
+                alike: true,
+                is_lost: false,
+            });
         } else {
             unpaired.push(name.clone());
         }

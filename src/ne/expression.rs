@@ -98,16 +98,7 @@ pub(super) fn parse_segment(text: &str, program: &NeFile) -> Result<SegmentNumbe
         return program.header.dgroup.context("the program has no DGROUP");
     }
     let number = match text.strip_prefix("seg") {
-        Some(digits) => {
-            let number = digits.parse().ok();
-            // A MAP file's `0010` is segment 16.
-            let is_from_map = digits.len() == 4 && digits.starts_with('0') && number > Some(9);
-            ensure!(
-                !is_from_map,
-                "`{text}` is ambiguous: write the number in decimal, as in seg16"
-            );
-            number.map(SegmentNumber)
-        }
+        Some(number) => number.parse().ok().map(SegmentNumber),
         None => parse_hex(text).and_then(SegmentNumber::from_ghidra),
     };
     match (number, program.segments.len() as u16) {

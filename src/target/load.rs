@@ -32,6 +32,7 @@ impl Target {
         let file: schema::File = source.deserialize()?;
         let mut target = Self::bare(open_program(&source, &file.program)?);
         target.path = path.to_owned();
+        target.warnings = [target.program.symbols.warnings(), &source.warnings()].concat();
         target.port.clone_from(&file.port);
         target.budget = file.program.budget.map_or(target.budget, u64::from);
         target.load_structs(&source, &file.structs)?;

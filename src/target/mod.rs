@@ -87,6 +87,8 @@ pub struct Target {
     pub left_out: Vec<LeftOut>,
     /// The known divergences.
     pub marks: Vec<Mark>,
+    /// About its own file and its symbol files.
+    pub warnings: Vec<String>,
 }
 
 impl Target {
@@ -125,6 +127,7 @@ impl Target {
             scene: Scene::default(),
             left_out: Vec::new(),
             marks: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }

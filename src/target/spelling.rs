@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use borland::Real48;
 
 use super::{Pointer, Program, Scalar, Value};
-use crate::text::{hex_digits, hex_integer_digits};
+use crate::text::{hex_digits, hex_integer_digits, is_padded_decimal};
 
 impl Scalar {
     /// Reads a value of this type. `program` gives meaning to the address in a pointer.
@@ -61,12 +61,11 @@ pub fn parse_integer(text: &str) -> Result<i64> {
     Ok(if text.starts_with('-') { -size } else { size })
 }
 
-/// An offset. `0010` is probably hex copied from a listing, and reading it as 10 would go unnoticed.
+/// A member's offset. `0010` is probably hex copied from a listing.
 pub(super) fn parse_offset(text: &str) -> Result<i64> {
     let (offset, digits) = (parse_integer(text)?, text.trim_start_matches(['-', '+']));
-    let is_padded = digits.starts_with('0') && hex_integer_digits(digits).is_none();
     ensure!(
-        !is_padded || offset.abs() < 10,
+        !is_padded_decimal(digits),
         "`{text}` is ambiguous: write hex as 0x10, or decimal as 16"
     );
     Ok(offset)

@@ -22,7 +22,7 @@ pub use columns::Columns;
 pub(crate) use dialect::Dialect;
 pub use digest::{Digest, Digester};
 pub use files::find_traces;
-pub use numeral::{Printed, is_placeholder};
+pub use numeral::{Printed, is_placeholder, may_be_placeholder};
 pub(crate) use options::same_name;
 pub use options::{DecimalMark, ReadOptions};
 pub use origin::Origin;

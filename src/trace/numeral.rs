@@ -90,6 +90,12 @@ pub fn is_placeholder(text: &str) -> bool {
     text.starts_with('#') || words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
+/// A quick test that every placeholder passes, and no number.
+#[inline]
+pub fn may_be_placeholder(cell: &[u8]) -> bool {
+    matches!(cell, [b'#' | b'n' | b'N' | b'?', ..] | b"-" | b"--")
+}
+
 /// A decimal with digits after its point, which may stand for any value that rounds to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Printed {

@@ -52,6 +52,7 @@ impl Rows {
         let is_ours = sheet.origin.as_ref().is_some_and(|origin| origin.fields.is_some());
         let mut numbers =
             Numbers::new(options.decimal_mark, sheet.dialect.separator == b',', is_ours);
+        numbers.is_recorded = sheet.origin.is_some() || columns.digest.is_some();
         numbers.is_hex = vec![false; sheet.header.len()];
         for &column in columns.fields.iter().filter(|_| !is_ours) {
             let names = [&sheet.header[column], &columns.names[column]];

@@ -55,3 +55,35 @@ fn an_edited_cell_is_not_hidden_by_its_digest() {
     let edited = with_cell(&project.trace, line, "seed", "9");
     assert_has(&project.diff(&project.trace, &edited, 2), "whether the start value equals `9`");
 }
+
+#[test]
+fn two_lost_values_are_not_equal() {
+    let project = Project::new();
+    for mark in ["#VALUE!", "####", "#N/A", "#NAME?", "#DIV/0!", "#WERT!"] {
+        for column in ["x", "result"] {
+            let trace = format!("step,entry,y,{column}\n0,,1,\n1,tick,2,{mark}\n");
+            let message = format!("a.csv:3: column 4 (`{column}`): both files have `{mark}`");
+            assert_has(&project.diff(&trace, &trace, 2), &message);
+        }
+    }
+    let values = |trace: &str| {
+        project.diff(trace, trace, 0);
+        let report = project.run("diff a.csv b.csv --format json", 0);
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        report["traces"][0]["checks"][0]["values"].as_u64().unwrap()
+    };
+    let lost = with_cell(&project.trace, 4, "x", "####");
+    assert_eq!(values(&lost), values(&project.trace) - 2, "the next row repeats it");
+    assert_has(&project.diff(&lost, &lost, 0), "judged only by their rows' digests");
+}
+
+#[test]
+fn a_word_for_no_value_on_both_sides_is_pointed_out() {
+    let project = Project::new();
+    let (missing, named) = (SPARSE.replace("17", "NA"), SPARSE.replace("17", "Ned"));
+    assert_has(
+        &project.diff(&missing, &missing, 0),
+        "a.csv:4: column 4 (`x`): both files have `NA`",
+    );
+    assert!(!project.diff(&named, &named, 0).contains("both files"));
+}

@@ -209,6 +209,10 @@ mod parity {
             std::process::exit((status != ExitCode::SUCCESS).into());
         }
         let project = project(":", "");
+        let run_again = |share| {
+            let mut again = Command::new(std::env::current_exe().unwrap());
+            again.arg("parity::").env(SHARE, share).current_dir(project.path("")).output().unwrap()
+        };
         for (share, keys, status, part) in [
             ("26", "", 0, "known divergence in 1 step against port: rounds up"),
             ("26", "", 0, "0 passed; 0 failed; 1 ignored"),
@@ -216,11 +220,16 @@ mod parity {
             ("26", "[[known_divergence]]\ntrace = 'gone.csv'\nreason = 'r'", 1, "is not a file"),
         ] {
             set_mark(&project, keys);
-            let mut again = Command::new(std::env::current_exe().unwrap());
-            again.arg("parity::").env(SHARE, share).current_dir(project.path(""));
-            let output = again.output().unwrap();
+            let output = run_again(share);
             assert_has(&String::from_utf8(output.stdout).unwrap(), part);
             assert_eq!(output.status.code(), Some(status));
         }
+
+        project.write("names.csv", "Name,Location\ntick,1000:0000\nshare,41.675\n");
+        let target =
+            project.read("plain.toml").replace("budget", "symbols = ['names.csv']\nbudget");
+        project.write("parity.toml", target);
+        let stderr = String::from_utf8(run_again("25").stderr).unwrap();
+        assert_has(&stderr, "warning: names.csv: line 3, column 2: share is left out");
     }
 }

@@ -22,6 +22,7 @@ mod port;
 mod process;
 mod project;
 mod record;
+mod released;
 mod replay;
 mod saved;
 mod terminal;

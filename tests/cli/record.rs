@@ -66,3 +66,15 @@ fn long_cases_and_many_cases_keep_every_row() {
         assert_has(&project.run(command, 0), "in 1000 steps of 601 cases");
     }
 }
+
+#[test]
+fn a_trace_never_replaces_another_script() {
+    let project = Project::new();
+    project.write("scripts/a.csv", SCRIPT);
+    project.write("scripts/sub/a.csv", SCRIPT);
+    let error = project.run("record scripts --on emulator -o scripts/sub", 2);
+    assert_has(&error, "would replace scripts/sub/a.csv, which is a script too");
+    assert_eq!(project.read("scripts/sub/a.csv"), SCRIPT);
+    project.run("record scripts --on emulator -o scripts/new", 0);
+    assert_eq!(project.read("scripts/new/sub/a.csv"), project.trace);
+}

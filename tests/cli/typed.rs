@@ -44,13 +44,6 @@ fn a_slip_in_a_target_is_named_with_its_place() {
         ("version", "Version", 1, "in lower case"),
         ("dgroup:001c", "$001C", 12, "write it like dgroup:001c"),
         ("dgroup:001c", "0002:001C", 12, "write seg2"),
-        ("dgroup:001c", "seg0010:001C", 12, "`seg0010` is ambiguous"),
-        (
-            "near = false",
-            "near = false, fields = { a = 'i16@bp-0010' }",
-            17,
-            "`-0010` is ambiguous",
-        ),
     ] {
         project.write("parity.toml", target.replace(good, bad));
         let error = project.run("replay good.csv", 2);
@@ -60,7 +53,7 @@ fn a_slip_in_a_target_is_named_with_its_place() {
 }
 
 const TABLE: &str = "Name,Location,Type\ntick,1000:0000,Function\nshare,1000:0012,Function\n";
-const MAP: &str = " Start     Length     Name     Class
+pub const MAP: &str = " Start     Length     Name     Class
  0001:0000 0001CH     _TEXT    CODE
 
  Origin   Group
@@ -77,7 +70,7 @@ const MAP: &str = " Start     Length     Name     Class
 Program entry point at 0001:0000
 ";
 
-fn listing(project: &Project, symbols: impl AsRef<[u8]>) -> String {
+pub fn listing(project: &Project, symbols: impl AsRef<[u8]>) -> String {
     project.write("symbols.txt", symbols);
     project.run("disasm TINY.EXE seg1:0 --count 9 --symbols symbols.txt", 0)
 }
@@ -120,13 +113,13 @@ fn no_symbol_is_moved_or_left_out_in_silence() {
             "line 5, column 2: share is left out: `1000:12:00` is not an address",
         ),
         (moved("41.675"), "`41.675` is not an address"),
-        (moved("1000:12"), "`1000:12` may be a time"),
         (moved("#VALUE!"), "`#VALUE!` is not an address"),
         (moved("0001:0012"), "write seg1"),
         (moved("1000:0900").replace("Function", "Label"), "1000:0900 is outside its segment"),
         (TABLE.replace("share", "1.00E+10"), "line 3, column 1: `1.00E+10` is no name"),
         ("Name,Location\ntick,1000:0000\nshare,1000:001".to_owned(), "may be cut short"),
-        (MAP[..MAP.find("re\n").unwrap()].to_owned(), "line 13 is left out"),
+        (MAP[..MAP.find("re\n").unwrap()].to_owned(), "line 13, which may be cut short"),
+        (MAP[..MAP.find("2  Res").unwrap()].to_owned(), "line 13 is left out"),
         (
             format!("0001:0012 share\n{}", MAP.replace(" 0001:0012  Res  share", "")),
             "line 1 is left out",
@@ -139,7 +132,6 @@ fn no_symbol_is_moved_or_left_out_in_silence() {
         let text = listing(&project, &symbols);
         assert_has(&text, "warning: symbols.txt: ");
         assert_has(&text, warning);
-        assert!(!text.contains("\nsha"), "{text}");
+        assert!(!text.contains("\nshare"), "{text}");
     }
-    assert_has(&listing(&project, b"Name,Location\nGr\xf6\xdfe,1000:0000\n"), "is not UTF-8");
 }

@@ -6,6 +6,7 @@ use super::Diff;
 use crate::compare::Difference;
 use crate::compare::difference::BEYOND_PRINTED_DIGITS;
 use crate::compare::meaning::{self, Likeness};
+use crate::text::is_error_mark;
 use crate::trace::is_placeholder;
 
 impl Diff {
@@ -85,6 +86,28 @@ impl Diff {
                 format!("the cell at {} is empty, which is read as unchanged", rows.place())
             }));
         self.differences.push(difference);
+    }
+
+    /// Both files have `cell`. An error mark hides two values that may differ, unless the row's
+    /// digests cover them. A word such as `NA` may as well be a string.
+    pub(super) fn note_placeholder(&mut self, column: usize, cell: &[u8], has_digests: bool) {
+        let (text, is_lost) = (String::from_utf8_lossy(cell), is_error_mark(cell));
+        let both = || format!("{}: both files have `{text}`", self.sides[0].place_of(column));
+        if is_lost && has_digests {
+            self.trusts_digests = true;
+        } else if is_lost {
+            self.undecided.get_or_insert_with(|| {
+                format!(
+                    "{}, a spreadsheet's mark for a value that it has lost; \
+                     to ignore the column, map it to nothing with --column NAME=",
+                    both()
+                )
+            });
+        } else if self.shared_placeholder.is_none() && is_placeholder(&text) {
+            let doubt =
+                "which is compared as text, but may stand for a value that was not captured";
+            self.shared_placeholder = Some(format!("{}, {doubt}", both()));
+        }
     }
 
     /// Digests on one side alone mark it as the recording, whose short decimals are exact.

@@ -10,28 +10,33 @@ use crate::compare::pair::{BATCH, Pair};
 impl Diff {
     pub(super) fn compare_fields(&mut self, is_first: bool) -> Result<u64> {
         let [a, b] = &self.sides;
-        let (mut values, mut unlike) = (0, Vec::new());
+        let (mut values, mut unlike, mut placeholders) = (0, Vec::new(), Vec::new());
         if is_first {
             for pair in &mut self.pairs {
                 pair.held[0].clear();
-                pair.alike = true;
+                (pair.alike, pair.is_lost) = (true, false);
             }
         }
         for (batch, [ours, theirs]) in self.pairs.chunks_mut(BATCH).zip(&self.batch_spans) {
             if !(a.is_blank(ours) && b.is_blank(theirs)) {
                 for pair in batch {
-                    pair.take([a.cell(pair.columns[0]), b.cell(pair.columns[1])]);
+                    if pair.take([a.cell(pair.columns[0]), b.cell(pair.columns[1])]) {
+                        placeholders.push((pair.columns[0], pair.held[0].clone()));
+                    }
                 }
             }
         }
         for (index, pair) in self.pairs.iter().enumerate() {
-            values += u64::from(!pair.held[0].is_empty());
+            values += u64::from(!pair.held[0].is_empty() && !pair.is_lost);
             if !pair.alike {
                 unlike.push(index);
             }
         }
         let digests = if self.digests_compare { a.digest()?.zip(b.digest()?) } else { None };
         self.lacks_digest |= digests.is_none() && !is_first;
+        for (column, cell) in placeholders {
+            self.note_placeholder(column, &cell, digests.is_some());
+        }
         let (known, mut suspects) = (self.differences.len(), Vec::new());
         for index in unlike {
             let Pair { columns, held: [first, second], .. } = &self.pairs[index];

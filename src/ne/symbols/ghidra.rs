@@ -10,6 +10,7 @@ use super::table::{Row, Table};
 use super::{Symbols, fits};
 use crate::ne::expression::{parse_hex, parse_segment};
 use crate::ne::{Location, NeFile, SegmentNumber};
+use crate::text::{is_error_mark, padded_decimal_warning};
 
 /// Ghidra's own names for jump targets. In a report they would hide the function's name.
 const JUMP_LABELS: [&str; 3] = ["LAB_", "caseD_", "switchD"];
@@ -17,26 +18,28 @@ const SPREADSHEET: &str = "if a spreadsheet has changed it, export the table aga
 
 pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Result<Vec<String>> {
     let Table { rows, name_column, location_column } = Table::read(text)?;
-    // Ghidra writes four digits. Where the others have them, an offset with fewer has been changed.
+    // Ghidra writes four digits. Where the others have them, one with fewer may have been changed.
     let is_padded = rows.iter().any(|row| row.offset().len() == 4);
     let unfinished_line = rows.last().filter(|_| !text.ends_with('\n')).map(|row| row.line);
     let (mut warnings, mut has_places) = (Vec::new(), false);
     for row in rows.iter().filter(|row| !row.name.is_empty()) {
         let Row { line, name, location, .. } = row;
         let place = format!("line {line}, column {location_column}");
-        let found = match row.offset() {
+        let doubt = match row.offset() {
             offset if is_padded && is_minutes(offset) => {
-                Err(format!("`{location}` may be a time, so write four digits; {SPREADSHEET}"))
+                Some(format!("`{location}` may be a time, so write four digits; {SPREADSHEET}"))
             }
             offset if is_padded && unfinished_line == Some(*line) && is_cut(offset) => {
-                Err(format!("the file ends in `{location}`, which may be cut short"))
+                Some(format!("the file ends in `{location}`, which may be cut short"))
             }
-            _ => row.locate(program),
+            _ => padded_decimal_warning(location),
         };
-        match found {
+        match row.locate(program) {
             Ok(Some(at)) if fits(program, at, 0) => {
                 has_places = true;
                 add(symbols, &row.namespace, name, at);
+                warnings
+                    .extend(doubt.map(|it| format!("{place}: {name} is put at {at}, but {it}")));
                 if is_spreadsheet_value(name) {
                     let place = format!("line {line}, column {name_column}");
                     warnings.push(format!("{place}: `{name}` is no name; {SPREADSHEET}"));
@@ -109,7 +112,7 @@ fn is_cut(offset: &str) -> bool {
 /// What is left of `1E10` or `-operator`.
 fn is_spreadsheet_value(name: &str) -> bool {
     let is_number = name.contains("E+") && name.replace(',', ".").parse::<f64>().is_ok();
-    is_number || (name.starts_with('#') && name.ends_with(['?', '!']))
+    is_number || is_error_mark(name.as_bytes())
 }
 
 fn add(symbols: &mut Symbols, namespace: &str, name: &str, at: Location) {

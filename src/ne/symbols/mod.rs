@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::file::read_limited;
 use super::{EntryTarget, Location, NeFile};
-use crate::text::{decode, suggestion};
+use crate::text::{decode_or_ansi, suggestion};
 
 const SHOWN_PLACES: usize = 5;
 const SHOWN_WARNINGS: usize = 5;
@@ -37,7 +37,7 @@ pub struct Symbols {
 impl Symbols {
     /// Adds a Borland linker's MAP file or Ghidra's CSV, or nothing if it does not fit `program`.
     pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
-        let text = decode(&read_limited(path)?).replace("\r\n", "\n").replace('\r', "\n");
+        let text = decode_or_ansi(&read_limited(path)?).replace("\r\n", "\n").replace('\r', "\n");
         check_lines(&text).with_context(|| path.display().to_string())?;
         let mut extended = self.clone();
         extended.indexes.take();
@@ -45,9 +45,6 @@ impl Symbols {
         let read = if is_csv || table::has_header(&text) { ghidra::read } else { map::read };
         let file = path.display();
         let mut warnings = read(&text, program, &mut extended).with_context(|| file.to_string())?;
-        if let Some((name, _)) = extended.iter().find(|&it| self.is_new_and_garbled(it)) {
-            warnings.insert(0, format!("the name `{name}` is not UTF-8; save the file as UTF-8"));
-        }
         if let hidden @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
             warnings.truncate(SHOWN_WARNINGS);
             warnings.push(format!("and {hidden} more"));
@@ -55,11 +52,6 @@ impl Symbols {
         extended.warnings.extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
         *self = extended;
         Ok(())
-    }
-
-    fn is_new_and_garbled(&self, (name, at): (&str, Location)) -> bool {
-        name.contains(char::REPLACEMENT_CHARACTER)
-            && !self.names.get(&at).is_some_and(|names| names.contains(name))
     }
 
     /// What was left out of the files, and the signs that one is incomplete.
