@@ -1,7 +1,54 @@
 //! Proves a rewrite of a 16-bit Windows program bit-exact, and shows where and why when it is not.
 //!
+//! A *target*, `parity.toml`, names the original's fields and entry points. A *trace* is a CSV
+//! recording of what they did. Implement [`Port`] with the target's names, and [`test_traces`] makes
+//! each trace a test, which replays it on your port and on the original's machine code.
+//!
+//! ```toml
+//! # Cargo.toml
+//! [[test]]
+//! name = "parity"
+//! harness = false
+//! ```
+//!
+//! ```no_run
+//! // tests/parity.rs
+//! use parity16::{Fields, Port, PortCall, PortError};
+//!
+//! #[derive(Clone, Default)]
+//! struct Game {
+//!     x: i16,
+//! }
+//!
+//! impl Port for Game {
+//!     fn fields(&mut self, fields: &mut Fields<'_>) {
+//!         fields.field("x", &mut self.x);
+//!     }
+//!
+//!     fn call(&mut self, call: &mut PortCall<'_>) -> Result<(), PortError> {
+//!         match call.entry() {
+//!             "advance" => {
+//!                 self.x = self.x.wrapping_add(call.arg(0)?);
+//!                 call.result(self.x);
+//!             }
+//!             _ => return Err(PortError::UnknownEntry),
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     parity16::test_traces("parity.toml", "traces", Game::default)
+//! }
+//! ```
+//!
+//! [`run_with_port`] builds your port into the `parity16` program, for `inspect`, `hunt` and the
+//! other commands. [`borland`] has Borland Pascal's `Real48` and `Random`.
+//!
 //! What is documented here is kept in later releases. The hidden modules serve parity16's own
 //! programs and tests, and may change.
+
+#![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod cli;

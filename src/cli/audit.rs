@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::engines;
+use super::format::Format;
 use super::output::{Progress, tell};
-use super::program::Format;
 use crate::compare::{Status, Verdict};
 use crate::coverage::{Auditor, drcov};
 use crate::trace::find_traces;

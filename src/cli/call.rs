@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::format::Format;
 use super::output::{print, warn};
-use super::program::{self, Format};
+use super::program;
 use crate::engine::emulator::Emulator;
 use crate::engine::{Before, Engine, Register, Request};
 use crate::report::call::CallReport;

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::program::{Format, Options};
+use super::format::Format;
+use super::program::Options;
 use crate::disasm::{Extent, Listing};
 
 /// Show a function's instructions, with call targets, imports and symbols

@@ -10,8 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use nix::sys::resource::{Resource, getrlimit};
 
 use super::engines::{self, seconds};
+use super::format::Format;
 use super::output::print;
-use super::program::Format;
 use crate::engine::port::hush_panics;
 use crate::hunt::{Limit, Options, Progress, Shard, hunt};
 use crate::report::{self, counted};

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::program::{Format, Options};
+use super::format::Format;
+use super::program::Options;
 use crate::info::Info;
 
 /// Show a program's segments, entry points, imports and compiler

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use super::engines::{self, Engines, Kind};
+use super::format::Format;
 use super::output::{print, tell};
-use super::program::Format;
 use crate::compare::{Mode, Status};
 use crate::explain::{Explanation, History, Inspector, StepId};
 use crate::report::counted;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
 
 use super::output;
 use crate::target::{Program, Target};
@@ -65,22 +64,6 @@ impl Options {
                 output::tell(&format!("warning: the target's symbols are not used: {error:#}"));
                 None
             }
-        })
-    }
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
-impl Format {
-    pub fn print(self, report: &(impl Serialize + ToString)) -> Result<()> {
-        output::print(&match self {
-            Self::Text => report.to_string(),
-            Self::Json => serde_json::to_string_pretty(report)? + "\n",
         })
     }
 }

@@ -84,7 +84,11 @@ impl<'a> Judge<'a> {
             hinted(Difference::of_field(field, expected, got), gap)
         }));
         if let Some(events) = row.events.as_ref().filter(|_| !events_agree(row, step)) {
-            differences.push(Difference::new("calls", joined(events), joined(&step.events)));
+            differences.push(Difference::new(
+                "calls",
+                Event::joined(events),
+                Event::joined(&step.events),
+            ));
         }
         differences.extend(self.digest_difference(row, &step.state));
         self.divergence(row, differences)
@@ -196,8 +200,4 @@ fn outcome_difference(expected: Option<&Outcome>, got: &Outcome) -> Difference {
         }
         _ => Difference::new("result", expected.unwrap_or(&Outcome::default()), got),
     }
-}
-
-fn joined(events: &[Event]) -> String {
-    events.iter().map(ToString::to_string).collect::<Vec<_>>().join("|")
 }

@@ -139,8 +139,8 @@ impl Recorder<'_> {
         timeline.entry.set(at, entry.into());
         let result = row.outcome.as_ref().map(Outcome::to_string);
         timeline.result.set(at, result, step.map(|step| step.outcome.to_string()));
-        let calls = row.events.as_deref().filter(|_| !has_ended).map(joined);
-        timeline.calls.set(at, calls, survived.map(|step| joined(&step.events)));
+        let calls = row.events.as_deref().filter(|_| !has_ended).map(Event::joined);
+        timeline.calls.set(at, calls, survived.map(|step| Event::joined(&step.events)));
         timeline.standing.set(at, standing);
         if standing == Standing::Diverged {
             timeline.divergences.push(at);
@@ -207,10 +207,6 @@ impl Listener for Recorder<'_> {
     fn skip(&mut self, row: &Row) {
         self.add(row, None, Standing::NotRun);
     }
-}
-
-fn joined(events: &[Event]) -> String {
-    events.iter().map(Event::to_string).collect::<Vec<_>>().join("|")
 }
 
 impl Column {

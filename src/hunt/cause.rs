@@ -7,7 +7,7 @@ use super::case::Case;
 use super::space::Space;
 use crate::compare::Difference;
 use crate::engine::Step;
-use crate::target::Target;
+use crate::target::{Event, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,8 +102,7 @@ fn differing(space: &Space, original: &Step, port: &Step) -> (Vec<usize>, bool, 
 
 fn differences(target: &Target, space: &Space, original: &Step, port: &Step) -> Vec<Difference> {
     let (fields, result, calls) = differing(space, original, port);
-    let events =
-        |it: &Step| it.events.iter().map(ToString::to_string).collect::<Vec<_>>().join("|");
+    let events = |it: &Step| Event::joined(&it.events);
     let fields = fields.into_iter().map(|index| {
         let field = &target.layout.fields()[index];
         Difference::of_field(field, original.state.bytes_of(field), port.state.bytes_of(field))

@@ -31,10 +31,7 @@ impl Slot {
         self.bounds?;
         match self.scalar.decode(bytes) {
             Value::Int(number) => Some(number as f64),
-            Value::Real48(real) => Some(real.to_f64()),
-            Value::F32(float) => Some(float.into()),
-            Value::F64(float) => Some(float),
-            _ => None,
+            value => value.real(),
         }
     }
 

@@ -76,6 +76,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// As in a trace's `calls` column.
+    pub fn joined(events: &[Self]) -> String {
+        events.iter().map(Self::to_string).collect::<Vec<_>>().join("|")
+    }
+
     /// Roughly the bytes that it takes.
     pub(crate) fn memory(&self) -> usize {
         size_of::<Self>() + self.args.iter().map(Value::memory).sum::<usize>()

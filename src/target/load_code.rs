@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::load::check_name;
 use super::load_import::UNUSED;
+use super::passed::Passed;
 use super::schema::{self, Text};
-use super::signature::Passed;
 use super::source::Source;
 use super::{
     Answers, Callee, Convention, Entry, Exit, Intercept, Output, OutputPlace, Parameter, Signature,

@@ -13,6 +13,7 @@ mod load;
 mod load_code;
 mod load_import;
 mod load_reading;
+mod passed;
 mod place;
 mod program;
 mod ranges;

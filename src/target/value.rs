@@ -40,6 +40,16 @@ impl Pointer {
 }
 
 impl Value {
+    /// `None` unless it is a real of some kind, which an `f64` holds exactly.
+    pub(crate) fn real(&self) -> Option<f64> {
+        match *self {
+            Self::Real48(real) => Some(real.to_f64()),
+            Self::F32(float) => Some(float.into()),
+            Self::F64(float) => Some(float),
+            _ => None,
+        }
+    }
+
     /// Roughly the bytes that it takes.
     pub(crate) fn memory(&self) -> usize {
         size_of::<Self>()

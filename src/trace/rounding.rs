@@ -16,20 +16,11 @@ impl Rounding {
     /// How far `value` is from the field's cell, if it rounds to it.
     pub fn field_gap(&self, index: usize, value: &Value) -> Option<f64> {
         let (_, printed) = self.fields.iter().find(|(field, _)| *field == index)?;
-        printed.gap_to(real(value)?)
+        printed.gap_to(value.real()?)
     }
 
     pub fn result_gap(&self, values: &[Value]) -> Option<f64> {
         let [value] = values else { return None };
-        self.result?.gap_to(real(value)?)
-    }
-}
-
-fn real(value: &Value) -> Option<f64> {
-    match *value {
-        Value::Real48(real) => Some(real.to_f64()),
-        Value::F32(float) => Some(float.into()),
-        Value::F64(float) => Some(float),
-        _ => None,
+        self.result?.gap_to(value.real()?)
     }
 }

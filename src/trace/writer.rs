@@ -10,7 +10,7 @@ use csv::{QuoteStyle, ReaderBuilder, WriterBuilder};
 use super::rows::case_cell;
 use super::{Digester, Origin};
 use crate::engine::Step;
-use crate::target::{Call, RESERVED_COLUMNS, State, Target};
+use crate::target::{Call, Event, RESERVED_COLUMNS, State, Target};
 use crate::whole_file;
 
 /// `case`, `step` and `entry`.
@@ -75,8 +75,7 @@ impl<'a> TraceWriter<'a> {
             self.case = None;
             return Ok(());
         }
-        let events: Vec<_> = step.events.iter().map(ToString::to_string).collect();
-        self.spool_row([&entry, &result, &events.join("|")], Some(&step.state))
+        self.spool_row([&entry, &result, &Event::joined(&step.events)], Some(&step.state))
     }
 
     fn spool_row(

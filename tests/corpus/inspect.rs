@@ -1,7 +1,6 @@
 //! `inspect` on wrong Python ports of the shuffle of estwhi16.exe.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
@@ -55,13 +54,7 @@ fn expect(text: &str, wanted: &[&str]) -> Result<()> {
 fn inspect(corpus: &Path, edits: &[(&str, &str)]) -> Result<(String, String)> {
     let (folder, example) = (tempfile::tempdir()?, Path::new("examples/estwhi"));
     let path = |name: &str| folder.path().join(name);
-    let run = |program: &str, args: &[&str], status: i32| {
-        let output = Command::new(program).args(args).current_dir(&folder).output()?;
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-        ensure!(output.status.code() == Some(status), "{args:?}: {stdout}{stderr}");
-        Ok(stdout.into_owned())
-    };
+    let run = |program, args: &[&str], status| crate::run_in(folder.path(), program, args, status);
     fs_err::copy(corpus.join("estwhi16.exe"), path("estwhi16.exe"))?;
     fs_err::copy(example.join("shuffle.toml"), path("parity.toml"))?;
     fs_err::copy(example.join("seeds.py"), path("seeds.py"))?;

@@ -23,6 +23,7 @@ mod walkthrough;
 mod watch;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -46,6 +47,14 @@ fn main() {
 
 fn corpus_folder() -> Option<PathBuf> {
     std::env::var_os(CORPUS_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from)
+}
+
+/// Requires the exit status, and gives stdout.
+fn run_in(folder: &Path, program: &str, args: &[&str], status: i32) -> anyhow::Result<String> {
+    let output = Command::new(program).args(args).current_dir(folder).output()?;
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    anyhow::ensure!(output.status.code() == Some(status), "{args:?}: {stdout}{stderr}");
+    Ok(stdout.into_owned())
 }
 
 /// A test that is given the corpus folder.

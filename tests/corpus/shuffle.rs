@@ -1,7 +1,6 @@
 //! The Python port in examples/estwhi/ against the shuffle of estwhi16.exe.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 use libtest_mimic::Trial;
@@ -14,19 +13,13 @@ pub fn trials() -> Vec<Trial> {
 fn check(corpus: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let path = |name: &str| folder.path().join(name);
-    let run = |program: &str, args: &[&str], status: i32| {
-        let output = Command::new(program).args(args).current_dir(&folder).output()?;
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-        ensure!(output.status.code() == Some(status), "{args:?}: {stdout}{stderr}");
-        Ok(output.stdout)
-    };
+    let run = |program, args: &[&str], status| crate::run_in(folder.path(), program, args, status);
     let parity16 = |args: &[&str], status| {
         run(env!("CARGO_BIN_EXE_parity16"), &[args, &["--target", "shuffle.toml"]].concat(), status)
     };
     let replay = |port: &str, status| -> Result<Value> {
         let args = ["replay", "trace.csv", "--on", "port", "--format", "json", "--port", port];
-        let report: Value = serde_json::from_slice(&parity16(&args, status)?)?;
+        let report: Value = serde_json::from_str(&parity16(&args, status)?)?;
         Ok(report["traces"][0]["checks"][0].clone())
     };
 
@@ -40,7 +33,7 @@ fn check(corpus: &Path) -> Result<()> {
     ensure!(right["cases"] == 10_000 && right["steps"] == 10_000, "{right}");
 
     let audit: Value =
-        serde_json::from_slice(&parity16(&["audit", "trace.csv", "--format", "json"], 0)?)?;
+        serde_json::from_str(&parity16(&["audit", "trace.csv", "--format", "json"], 0)?)?;
     let shuffle = &audit["functions"][0];
     ensure!(shuffle["instructions"]["run"] == 43 && shuffle["directions"]["run"] == 4, "{shuffle}");
     ensure!(audit["complete"] == false, "the stack check's error has not run");

@@ -59,10 +59,7 @@ impl Node {
             Self::Step => row.step as f64,
             Self::Field(index) => match row.state.get(&layout.fields()[*index]) {
                 Value::Int(number) => number as f64,
-                Value::Real48(real) => real.to_f64(),
-                Value::F32(float) => float.into(),
-                Value::F64(float) => float,
-                _ => f64::NAN,
+                value => value.real().unwrap_or(f64::NAN),
             },
             Self::Previous(inner, before) => {
                 let now = inner.value(row, layout);
