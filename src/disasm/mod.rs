@@ -9,7 +9,7 @@ use iced_x86::{
     Decoder, DecoderOptions, FlowControl, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind,
 };
 
-pub use listing::{Extent, Line, Listing};
+pub use listing::{Extent, Listing};
 
 use crate::ne::{Location, Relocation, RelocationTarget};
 use crate::target::Program;

@@ -22,7 +22,6 @@ use serde::Serialize;
 pub use condition::Condition;
 pub use explanation::{Cause, Change, Events, Explanation, Group, Substep};
 pub use site::{CodePlace, Site};
-pub use survey::Survey;
 pub use when::{History, Moment};
 
 use crate::compare::{Judge, Mode, Status};
@@ -86,11 +85,6 @@ impl Inspector {
             port,
             runtime,
         })
-    }
-
-    /// The first steps at which the emulator or the port differs from the trace, or fails.
-    pub fn divergences(&mut self, limit: usize) -> Result<Vec<StepId>> {
-        Ok(self.survey(None, limit)?.divergences)
     }
 
     pub fn explain(&mut self, id: &StepId) -> Result<Explanation> {

@@ -7,7 +7,6 @@ use super::{Header, NeError, Relocation};
 
 const DATA: u16 = 0x0001;
 const ITERATED: u16 = 0x0008;
-const MOVABLE: u16 = 0x0010;
 const HAS_RELOCATIONS: u16 = 0x0100;
 const FULL_SEGMENT: usize = 0x1_0000;
 
@@ -33,10 +32,6 @@ impl Segment {
 
     pub fn is_iterated(&self) -> bool {
         self.flags & ITERATED != 0
-    }
-
-    pub fn is_movable(&self) -> bool {
-        self.flags & MOVABLE != 0
     }
 }
 

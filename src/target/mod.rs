@@ -39,7 +39,7 @@ pub use place::{Place, parse_field};
 pub use program::Program;
 pub use ranges::{Bounds, Ranges, path_pattern};
 pub use scalar::Scalar;
-pub use scene::{Backdrop, Scene, ScenePoint};
+pub use scene::{Backdrop, Scene};
 pub use signature::{Convention, Output, OutputPlace, Parameter, Passing, Signature};
 pub use spelling::{parse_integer, split_unquoted};
 pub use template::Template;

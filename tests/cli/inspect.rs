@@ -164,7 +164,7 @@ fn explained(mistake: Mistake) -> String {
     let trace = project.path("good.csv");
     let mut inspector =
         Inspector::new(&target, start, &trace, Some(Box::new(port)), Mode::Injected).unwrap();
-    let divergences: Vec<StepId> = inspector.divergences(5).unwrap();
+    let divergences: Vec<StepId> = inspector.survey(None, 5).unwrap().divergences;
     assert!(divergences.iter().all(|it| it.case == "run"), "{divergences:?}");
     let text = Screen(&inspector.explain(&divergences[0]).unwrap()).to_string();
     strip_str(&text).to_string().replace(project.path("").to_str().unwrap(), "")

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 pub use failure::{Failure, FailureKind, call_site};
 pub use guest::Guest;
 pub use inner::InnerCall;
-pub use watch::{Watched, Watcher};
+pub use watch::Watcher;
 
 use self::fields::FieldMap;
 use self::inner::InnerCalls;
