@@ -25,7 +25,7 @@ test("a crazy game's score is online after a reload and a restart, and forgeries
     await page.keyboard.type(NAME);
     await page.keyboard.press("Enter");
     const genuine = (await request).postDataJSON();
-    await shows(page, /cannot be reached. Scores to send later: 1/);
+    await shows(page, /is not available. Scores to send later: 1/);
     await page.keyboard.press("Escape");
     await page.keyboard.press("Space");
     await shows(page, /launcher/);
@@ -104,6 +104,23 @@ test("the game's keys do not scroll or zoom the page, and the browser keeps its 
     );
     assert.deepEqual(free, ["ControlLeft", "ControlLeft", "PageDown", "Tab"]);
   }));
+
+test("a click beside the table, a narrow window and a wrong file do not spoil a game", () =>
+  visit(
+    async (page) => {
+      await page.click("#advice");
+      await page.keyboard.press("Space");
+      await shows(page, /launcher/);
+      const file = { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("milk") };
+      await page.setInputFiles("#recording", file);
+      await shows(page, /not a recording/);
+      await page.keyboard.press("Enter");
+      assert.match(await shows(page, /^(?!Notice)/), /launcher/);
+      const [drawn, shown] = await page.$eval("canvas", (it) => [it.height, 2 * it.clientHeight]);
+      assert.equal(drawn, shown);
+    },
+    { viewport: { width: 480, height: 400 }, deviceScaleFactor: 2 },
+  ));
 
 // Loading plays the whole game, and compares a checksum of every bit of its last state.
 test("games that were recorded natively end in the same state", () =>

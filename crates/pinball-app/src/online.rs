@@ -32,7 +32,7 @@ pub struct Online {
     under_way: Option<Request>,
     wants_table: bool,
     table: Option<Vec<Row>>,
-    /// The last score that was answered for: its rank, or why it was refused.
+    /// The rank of the last score. Or why one was refused, which stays until it has been seen.
     verdict: Option<Result<u32, String>>,
     own: Option<Row>,
     /// It doubles with each failure in a row, and is zero after a success.
@@ -59,6 +59,10 @@ impl Online {
         saves.change_outbox(|stored| stored.push(submission.clone()));
         self.outbox.push_back(submission);
         self.refresh();
+    }
+
+    pub fn forget_verdict(&mut self) {
+        self.verdict = None;
     }
 
     pub fn refresh(&mut self) {
@@ -100,13 +104,16 @@ impl Online {
     /// Only our server's own JSON settles a score, never the page of a proxy in between.
     fn take_verdict(&mut self, status: u16, body: &[u8], saves: &mut Saves) -> Option<()> {
         let cause = || serde_json::from_slice(body).map(|Refused { error, .. }| error).ok();
-        self.verdict = match status {
+        let verdict = match status {
             201 => Some(Ok(serde_json::from_slice::<Accepted>(body).ok()?.rank)),
             // It arrived before, but the answer did not.
             409 => cause().map(|_| None)?,
             400 | 413 | 422 => Some(Err(cause()?)),
             _ => return None,
         };
+        if !matches!(self.verdict, Some(Err(_))) {
+            self.verdict = verdict;
+        }
         let settled = self.outbox.pop_front()?;
         saves.change_outbox(|stored| stored.retain(|it| *it != settled));
         self.own = Some(Row { name: settled.name, score: settled.score, crazy: settled.crazy });

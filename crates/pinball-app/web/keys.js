@@ -2,13 +2,15 @@
 // the page while the left flipper is up, and type some signs as on a US keyboard.
 
 const GAME_KEYS =
-  /^(Space|(Numpad)?Enter|Arrow\w+|Key[ADPZ]|Digit0|Equal|Slash|BracketRight|NumpadAdd|Backspace|F(1|9|11|12))$/;
+  /^(Space|(Numpad)?Enter|Arrow\w+|Key[ADPZ]|Digit0|Equal|Slash|BracketRight|NumpadAdd|Backspace|F(1|9|12))$/;
 
 /** @param {HTMLCanvasElement} canvas */
 export function listenForKeys(canvas) {
   /** @param {KeyboardEvent} event */
   function keyDown(event) {
-    if (event.target !== canvas) return;
+    // After a click beside the canvas, the next key brings the game back.
+    if (event.target === document.body && event.code !== "Tab") canvas.focus();
+    if (document.activeElement !== canvas) return;
     event.stopPropagation();
     const isTyping = !(event.ctrlKey || event.altKey) || event.getModifierState("AltGraph");
     const character = isTyping && [...event.key].length === 1 ? event.key.codePointAt(0) : 0;

@@ -106,6 +106,9 @@ chooser.addEventListener("change", async () => {
 });
 chooser.addEventListener("cancel", () => canvas.focus());
 
+// gl.js follows the window alone, but the footer's lines also change the canvas's height.
+new ResizeObserver(() => window.dispatchEvent(new Event("resize"))).observe(canvas);
+
 Object.assign(importObject.env, functions);
 listenForKeys(canvas);
 load("pinball.wasm");

@@ -26,6 +26,8 @@ pub(crate) enum Difference {
     HolesKickOut,
     /// X10: a promoted survivor is captured as a single ball.
     SurvivorIsSingle,
+    /// X11: a score stops at the largest `LongInt`. Minutes of crazy mode would wrap it.
+    ScoresStopAtTheTop,
 }
 
 impl<const BALLS: usize> Game<BALLS> {

@@ -92,9 +92,11 @@ impl Verified {
 }
 
 fn check_name(name: &str) -> Result<(), String> {
-    let length = name.chars().count();
+    let is_blank = |it: char| {
+        it.is_whitespace() || matches!(it, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
+    };
     require!(
-        length <= LONGEST_NAME && !name.trim().is_empty(),
+        name.chars().count() <= LONGEST_NAME && !name.chars().all(is_blank),
         "a name has from 1 to {LONGEST_NAME} characters, and not only spaces"
     );
     // The marks, line separators and overrides that would rearrange the text around the name.

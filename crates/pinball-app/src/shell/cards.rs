@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::names::NameEntry;
+use super::names::{GAME_OVER_DEAFNESS, NameEntry};
 use super::{Button, Shell};
+use crate::online::Online;
 use crate::saves::Notice;
 
 pub enum Card {
@@ -18,7 +19,7 @@ pub enum Card {
         online: bool,
     },
     GameOver {
-        /// Enter is a flipper too, and a last desperate flip must not close the card.
+        /// Enter is a flipper too, and no run of last desperate flips may close the card.
         deaf_for: Duration,
     },
     Name(NameEntry),
@@ -64,6 +65,9 @@ impl Shell {
             {
                 return self.open(Card::Scores { highlighted, online: !online });
             }
+            Card::GameOver { deaf_for } if button.is_enter() && !deaf_for.is_zero() => {
+                return self.open(Card::GameOver { deaf_for: GAME_OVER_DEAFNESS });
+            }
             Card::GameOver { deaf_for } => deaf_for.is_zero() && button.closes_cards(),
             Card::Pause => button.closes_cards() || button.pauses(),
             Card::Scores { .. } => button.closes_cards() || button == Button::F9,
@@ -73,6 +77,7 @@ impl Shell {
         };
         match card {
             _ if !closes => self.open(card),
+            Card::Scores { .. } => self.online.iter_mut().for_each(Online::forget_verdict),
             Card::EndOfPlayback => self.quitting = button == Button::Escape,
             _ => {}
         }

@@ -10,7 +10,7 @@ use super::{Button, Shell};
 use crate::picture::can_show;
 use crate::saves::Score;
 
-const GAME_OVER_DEAFNESS: Duration = Duration::from_millis(600);
+pub const GAME_OVER_DEAFNESS: Duration = Duration::from_millis(600);
 
 pub struct NameEntry {
     /// From 1.

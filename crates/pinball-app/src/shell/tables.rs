@@ -44,7 +44,7 @@ fn no_scores(language: Language) -> &'static str {
 
 fn note(online: &Online, language: Language) -> String {
     let say = |english, german| language.pick(english, german);
-    let trouble = say("The server cannot be reached.", "Der Server ist nicht erreichbar.");
+    let trouble = say("The server is not available.", "Der Server ist nicht verfügbar.");
     match (online.is_down(), online.unsent(), online.verdict()) {
         (true, 0, _) => trouble.into(),
         (true, unsent, _) => {

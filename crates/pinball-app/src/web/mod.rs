@@ -18,7 +18,7 @@ pub fn main() {
         let (mut speaker, mut tab) = (WebAudio::new(), Tab::default());
         // Choosing a recording ends the game, and leaving the recording starts the next.
         loop {
-            let mut shell = next_shell();
+            let mut shell = next_shell(tab.recording.take());
             window::play(&mut shell, &mut speaker, &mut tab).await;
             // It only has lines for a terminal.
             let _ = shell.finish();
@@ -26,7 +26,7 @@ pub fn main() {
     });
 }
 
-fn next_shell() -> Shell {
+fn next_shell(recording: Option<Recording>) -> Shell {
     let setup = Setup {
         rules: Rules::Modern,
         seed: page::seed(),
@@ -37,8 +37,7 @@ fn next_shell() -> Shell {
         language: None,
         playback: None,
     };
-    let recording = page::recording().map(|bytes| recording::load_bytes("recording", bytes));
-    if let Some(Ok(Recording { rules, seed, speed, actions })) = recording {
+    if let Some(Recording { rules, seed, speed, actions }) = recording {
         return Shell::new(Setup {
             rules,
             seed,
@@ -49,22 +48,25 @@ fn next_shell() -> Shell {
     }
     let mut shell = Shell::new(setup);
     shell.connect(Box::new(Fetch));
-    if let Some(Err(error)) = recording {
-        shell.tell(Notice::new(format!("{error:#}"), format!("{error:#}")));
-    }
     shell
 }
 
 #[derive(Default)]
 struct Tab {
     announced: String,
+    recording: Option<Recording>,
 }
 
 impl Host for Tab {
     /// The browser calls for each frame.
     fn pace(&mut self) {}
 
-    fn saw(&mut self, frame: &Frame) {
+    fn saw(&mut self, frame: &Frame, shell: &mut Shell) {
+        match page::recording().map(|bytes| recording::load_bytes("recording", bytes)) {
+            Some(Ok(recording)) => self.recording = Some(recording),
+            Some(Err(error)) => shell.tell(Notice::new(format!("{error:#}"), format!("{error:#}"))),
+            None => {}
+        }
         let text = transcript::of(frame);
         if text != self.announced {
             page::announce(&text);
@@ -73,6 +75,6 @@ impl Host for Tab {
     }
 
     fn interrupted(&self) -> bool {
-        page::has_recording()
+        self.recording.is_some()
     }
 }

@@ -69,13 +69,9 @@ pub fn announce(text: &str) {
     unsafe { page_announce(text.as_ptr(), text.len()) }
 }
 
-pub fn has_recording() -> bool {
-    page_has_recording()
-}
-
 /// The file that the player has chosen, once.
 pub fn recording() -> Option<Vec<u8>> {
-    has_recording().then(|| {
+    page_has_recording().then(|| {
         page_take_recording();
         take()
     })

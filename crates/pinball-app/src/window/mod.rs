@@ -28,7 +28,7 @@ pub trait Host {
     /// Called before each frame is shown. It may wait.
     fn pace(&mut self);
     /// Called with each frame that is shown.
-    fn saw(&mut self, _: &Frame) {}
+    fn saw(&mut self, _: &Frame, _: &mut Shell) {}
     /// Whether the program was told from outside to end.
     fn interrupted(&self) -> bool;
 }
@@ -62,6 +62,8 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
                 Stroke::Release(button) => shell.release(button),
                 Stroke::Type(character) => shell.type_char(character),
                 Stroke::LoseFocus => shell.lose_focus(),
+                // A browser has its own F11.
+                Stroke::FullScreen if cfg!(target_arch = "wasm32") => {}
                 Stroke::FullScreen => {
                     full_screen = !full_screen;
                     set_fullscreen(full_screen);
@@ -78,7 +80,7 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
         }
         let frame = shell.frame();
         canvas.show(&frame, elapsed);
-        host.saw(&frame);
+        host.saw(&frame, shell);
         host.pace();
         next_frame().await;
     }

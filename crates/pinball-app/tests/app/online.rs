@@ -86,7 +86,7 @@ fn a_score_is_kept_until_our_server_answers_for_it() {
     let folder = TempDir::new().unwrap();
     let (mut shell, line) = connected(folder.path(), (0, ""));
     play(&mut shell, &[Button::Space], &["Ada"]);
-    assert_eq!(note(&shell), "The server cannot be reached. Scores to send later: 1");
+    assert_eq!(note(&shell), "The server is not available. Scores to send later: 1");
     // After 5, 15 and 35 seconds.
     shell.ticks(2000);
     assert_eq!(line.0.borrow().posted.len(), 4);
@@ -118,4 +118,39 @@ fn a_refused_score_stays_in_the_local_table() {
     );
     shell.tap(&[Button::Right]);
     assert_eq!(shell.rows()[0].name, "Ada");
+}
+
+#[test]
+fn a_later_answer_does_not_hide_a_refusal() {
+    let folder = TempDir::new().unwrap();
+    let (mut shell, _) = connected(folder.path(), (0, ""));
+    play(&mut shell, &[Button::Equal, Button::Equal], &["Ada", "Bo"]);
+
+    let (mut shell, line) = connected(folder.path(), (422, r#"{"version":1,"error":"no"}"#));
+    shell.ticks(2);
+    line.0.borrow_mut().verdict = (201, r#"{"version":1,"rank":4}"#);
+    shell.tap(&[Button::F9]);
+    shell.ticks(10);
+    assert_eq!(
+        (note(&shell).as_str(), line.0.borrow().posted.len()),
+        ("Your score was refused: no", 2)
+    );
+    shell.tap(&[Button::F9, Button::F9]);
+    assert_eq!(note(&shell), "The server has replayed each of these games.");
+}
+
+#[test]
+fn flipping_on_after_the_game_sends_no_score() {
+    let folder = TempDir::new().unwrap();
+    let (mut shell, line) = connected(folder.path(), (0, ""));
+    shell.tap(&[Button::Space]);
+    while shell.title().is_none() {
+        shell.tap(&[Button::Space]);
+        shell.ticks(1);
+    }
+    for _ in 0..20 {
+        shell.ticks(8);
+        shell.tap(&[Button::Enter]);
+    }
+    assert_eq!((shell.title().unwrap().as_str(), line.0.borrow().posted.len()), ("Game over", 0));
 }

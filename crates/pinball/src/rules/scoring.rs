@@ -1,5 +1,6 @@
 //! Points, extra balls and sounds. R3: a rule plays its sound before it scores.
 
+use crate::difference::Difference;
 use crate::{Event, Flags, Game, RecordId, Result, Sound, TABLE};
 
 const EXTRA_BALL_SCORES: [i32; 3] = [500_000, 2_000_000, 5_000_000];
@@ -18,7 +19,11 @@ impl<const BALLS: usize> Game<BALLS> {
         // R9
         let doublings = u32::from(self.double_scoring) + u32::from(self.balls.are_several());
         let player = self.player_mut();
-        player.score = player.score.wrapping_add(points << doublings);
+        player.score = if Self::has(Difference::ScoresStopAtTheTop) {
+            player.score.saturating_add(points.saturating_mul(1 << doublings))
+        } else {
+            player.score.wrapping_add(points << doublings)
+        };
 
         // R2
         let score = player.score;

@@ -291,6 +291,17 @@ fn x11_crazy_mode_marks_its_player_for_that_game() {
 }
 
 #[test]
+fn x11_a_score_stops_at_the_top() {
+    fn score<const N: usize>(mut game: Game<N>) -> i32 {
+        game.player_mut().score = i32::MAX - 10;
+        after(1, game).player().score
+    }
+    let on_a_trigger = [ball(22, 160, (0, 0))];
+    assert_eq!(score(modern(&on_a_trigger)), i32::MAX);
+    assert_eq!(score(original(&on_a_trigger)), i32::MIN + 489);
+}
+
+#[test]
 fn with_one_ball_the_rule_sets_agree_until_the_panel() {
     let mut compared = 0;
     for seed in 1..=10 {

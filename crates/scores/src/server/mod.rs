@@ -91,6 +91,9 @@ fn router(options: &Options, database: Database) -> Router {
         .route_layer(from_fn_with_state(submissions, rate::limit));
     let api = Router::new()
         .route(&format!("/{PATH}"), get(routes::list).merge(submit))
+        .method_not_allowed_fallback(async || {
+            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "use GET or POST")
+        })
         .with_state(Scores::new(database));
     let missing = async || Refusal::new(StatusCode::NOT_FOUND, "there is no such page");
     let router = match &options.page {

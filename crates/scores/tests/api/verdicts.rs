@@ -16,6 +16,16 @@ fn each_player_of_a_true_game_is_listed_with_the_flag() {
     assert_eq!(server.table(), [row(&players[0]), row(&players[1])]);
 }
 
+/// Such a score may be waiting in a player's outbox, so this file must never be made again.
+#[test]
+fn a_game_of_version_1_still_counts() {
+    let folder = TempDir::new().unwrap();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../golden/recordings/submission.json");
+    std::fs::write(path, serde_json::to_string(&play(1, 2, true)[0]).unwrap() + "\n").unwrap(); // ONCE
+    let body = std::fs::read_to_string(path).unwrap();
+    assert_eq!(Server::start(folder.path(), &[]).post(&body).unwrap().0, 201);
+}
+
 #[test]
 fn a_claim_that_the_replay_does_not_bear_out_is_refused() {
     let folder = TempDir::new().unwrap();
@@ -77,7 +87,7 @@ fn names_stay_text() {
     assert_eq!(response.headers()["x-content-type-options"], "nosniff");
 
     let true_game = game(9);
-    for name in ["", "  ", "seventeen letters", "a\nb", "\x1b[2J", "a\u{202e}b", "a\0"] {
+    for name in ["", " \u{200b}", "seventeen letters", "a\nb", "\x1b[2J", "a\u{202e}b", "a\0"] {
         server.assert_refuses(
             &Submission { name: name.into(), ..true_game.clone() },
             422,
