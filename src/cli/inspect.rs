@@ -31,6 +31,7 @@ struct Report<'a> {
   parity16 inspect traces/shuffle.csv --case deal --step 3
   parity16 inspect traces/game.csv --when 'score < prev(score)' --save fell.csv")]
 pub(super) struct Args {
+    /// The trace that holds the step
     trace: PathBuf,
     /// Look only at this case [default: all, or with --step the only one]
     #[arg(long)]

@@ -17,7 +17,7 @@ pub(super) struct Options {
     /// A linker's MAP file, or a symbol table that Ghidra exported as CSV
     #[arg(long, value_name = "FILE")]
     symbols: Vec<PathBuf>,
-    /// A target whose symbols to use [default: parity.toml, if it describes EXE]
+    /// A target for its symbols, and for `call` its start state and stubs [default: parity.toml, if it describes EXE]
     #[arg(long, value_name = "FILE")]
     target: Option<PathBuf>,
 }

@@ -61,6 +61,9 @@ impl Diff {
             paths.map(|path| Rows::open_with(path, Role::Recording, options, &|_| false));
         let sides = [first?, second?];
         headers::check_options(&sides, options)?;
+        if sides.iter().any(|side| side.columns.result.is_some_and(|it| side.is_hex(it))) {
+            bail!("--hex: diff does not know a result's type; write `0x` before its digits");
+        }
         let [a, b] = &sides;
         verdict.origin = a.origin().cloned();
         let [ours, theirs] = [a, b].map(|side| side.origin().cloned().unwrap_or_default());
@@ -219,7 +222,11 @@ impl Diff {
         }
         for side in &self.sides {
             let dropped = side.columns.dropped.iter().map(|&column| side.header()[column].clone());
-            verdict.ignored_columns.extend(dropped);
+            for column in dropped {
+                if !verdict.ignored_columns.contains(&column) {
+                    verdict.ignored_columns.push(column);
+                }
+            }
             verdict.notes.extend(side.assumptions());
         }
         verdict.not_compared.extend((!self.compares_entries).then(|| "entry".to_owned()));

@@ -39,7 +39,8 @@ impl Target {
     pub fn check_hex_column(&self, name: &str) -> Result<()> {
         let ours = self.reading.our_name(name).unwrap_or(name);
         let hint = || suggestion(ours, self.layout.names());
-        ensure!(self.layout.find(ours).is_some(), "there is no field `{name}`{}", hint());
+        let is_known = ours.eq_ignore_ascii_case("result") || self.layout.find(ours).is_some();
+        ensure!(is_known, "there is no field `{name}`{}", hint());
         Ok(())
     }
 }

@@ -168,6 +168,9 @@ impl<'a> TraceReader<'a> {
                 let text = self.rows.plain(column, text, Some(scalar))?;
                 Ok((self.target.parse_outcome(call.entry, &text)?, printed(scalar, &text)))
             }
+            (_, Some(_)) if self.rows.is_hex(column) && Outcome::parse_error(text).is_none() => {
+                bail!("--hex reads a result of one number; write `0x` before each of several")
+            }
             _ => Ok((self.target.parse_outcome(call.entry, text)?, None)),
         }
     }

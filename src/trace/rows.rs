@@ -30,6 +30,8 @@ pub struct Rows {
     pub default_entry: Option<String>,
     numbers: RefCell<Numbers>,
     remarks: order::Remarks,
+    /// Their name and ours, where the file has neither.
+    unmet_mappings: Vec<(String, String)>,
     case_count: u64,
     seen_cases: HashSet<u64>,
     hasher: RandomState,
@@ -54,12 +56,17 @@ impl Rows {
             Numbers::new(options.decimal_mark, sheet.dialect.separator == b',', is_ours);
         numbers.is_recorded = sheet.origin.is_some() || columns.digest.is_some();
         numbers.is_hex = vec![false; sheet.header.len()];
-        for &column in columns.fields.iter().filter(|_| !is_ours) {
+        for &column in columns.fields.iter().chain(&columns.result).filter(|_| !is_ours) {
             let names = [&sheet.header[column], &columns.names[column]];
             numbers.is_hex[column] =
                 options.hex.iter().any(|hex| names.iter().any(|name| same_name(hex, name)));
         }
+        let is_missing = |ours: &str| !columns.names.iter().any(|name| same_name(name, ours));
+        let unmet = options.columns.iter().filter(|(_, ours)| !ours.is_empty() && is_missing(ours));
+        // `record` leaves columns out by design.
+        let unmet_mappings = unmet.filter(|_| !numbers.is_recorded).cloned().collect();
         Ok(Self {
+            unmet_mappings,
             columns,
             sheet,
             role,
@@ -91,6 +98,10 @@ impl Rows {
     pub fn has_own_spelling(&self) -> bool {
         let numbers = self.numbers.borrow();
         !numbers.commas_separate || numbers.mark.is_some() || numbers.is_hex.contains(&true)
+    }
+
+    pub fn is_hex(&self, column: usize) -> bool {
+        self.numbers.borrow().is_hex[column]
     }
 
     /// Makes these cells of the row plain, without their types. `columns` are in order.
@@ -132,6 +143,9 @@ impl Rows {
                 "{name}: every row has more cells than the header; those at the end are empty, and ignored"
             ));
         }
+        notes.extend(self.unmet_mappings.iter().map(|(theirs, ours)| {
+            format!("{name}: it has no column `{theirs}` to read as `{ours}`")
+        }));
         notes.extend(self.order_assumptions());
         let mut doubts: Vec<_> = self.numbers.borrow().doubts().collect();
         if doubts.len() > MAX_DOUBTS {

@@ -9,7 +9,7 @@ use csv::{ByteRecord, ReaderBuilder, Terminator};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::dialect::Dialect;
-use super::{Digest, Origin, ReadOptions};
+use super::{DecimalMark, Digest, Origin, ReadOptions};
 
 const MAX_ROW_BYTES: usize = 16 << 20;
 const MAX_COLUMNS: usize = 500_000;
@@ -28,6 +28,8 @@ pub(super) struct Sheet {
     /// How many columns there are up to the last with a name.
     named: usize,
     ends_in_digest: bool,
+    /// Whether commas both separate cells and mark fractions.
+    commas_are_both: bool,
     reader: csv::Reader<Metered>,
     record: ByteRecord,
 }
@@ -67,6 +69,8 @@ impl Sheet {
             width: None,
             named: 0,
             ends_in_digest: false,
+            commas_are_both: dialect.separator == b','
+                && options.decimal_mark == Some(DecimalMark::Comma),
             reader,
             record: ByteRecord::new(),
         };
@@ -113,6 +117,14 @@ impl Sheet {
         let (cells, columns) = (self.record.len(), self.header.len());
         if (cells, *self.width.get_or_insert(cells)) != (columns, columns) {
             self.fit_row()?;
+        }
+        if self.commas_are_both
+            && let Some(stray) = (self.named..columns).find(|&it| !self.cell(it).is_empty())
+        {
+            bail!(
+                "{}: this column has no name, so a decimal comma may have split a number: quote it",
+                self.place_of(stray)
+            );
         }
         Ok(true)
     }

@@ -179,3 +179,29 @@ fn digests_stay_exact_at_the_printed_precision() {
     let report = project.replay(&with_cell(&exact, 3, "speed", "-5.28"), 1);
     assert_has(&report, "step 0 is injected, so it needs every digit");
 }
+
+#[test]
+fn a_result_can_be_bare_hex() {
+    let project = Project::new();
+    for (result, status) in [("a", 0), ("10", 1)] {
+        project.write("t.csv", format!("step,x,result\n0,9,\n1,a,{result}\n"));
+        project.run("replay t.csv --entry tick --hex x --hex result", status);
+    }
+    assert_has(&project.run("diff t.csv t.csv --hex result", 2), "write `0x`");
+}
+
+#[test]
+fn a_decimal_comma_that_splits_a_number_is_refused() {
+    let project = Project::new();
+    project.write("t.csv", "step,x,speed,\n0,1,1,5\n1,2,1,7\n");
+    let report = project.run("replay t.csv --entry tick --decimal-mark comma", 2);
+    assert_has(&report, "t.csv:2: column 4");
+}
+
+#[test]
+fn a_mapping_that_meets_no_column_is_noted() {
+    let project = Project::new();
+    project.write("t.csv", "step,PosX,result\n0,1,\n1,99,1\n");
+    let report = project.run("replay t.csv --entry tick --column PosY=x", 0);
+    assert_has(&report, "it has no column `PosY` to read as `x`");
+}
