@@ -21,7 +21,6 @@ fn each_player_of_a_true_game_is_listed_with_the_flag() {
 fn a_game_of_version_1_still_counts() {
     let folder = TempDir::new().unwrap();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../golden/recordings/submission.json");
-    std::fs::write(path, serde_json::to_string(&play(1, 2, true)[0]).unwrap() + "\n").unwrap(); // ONCE
     let body = std::fs::read_to_string(path).unwrap();
     assert_eq!(Server::start(folder.path(), &[]).post(&body).unwrap().0, 201);
 }
