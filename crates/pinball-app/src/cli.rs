@@ -115,9 +115,7 @@ impl Arguments {
             playback: None,
         };
         Ok(match recording {
-            Some(Recording { rules, seed, speed, actions }) => {
-                Setup { rules, seed, speed: Some(speed), playback: Some(actions), ..setup }
-            }
+            Some(recording) => setup.replaying(recording),
             None => setup,
         })
     }

@@ -17,8 +17,8 @@ use self::document::Shelf;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::folder::Folder;
 pub use self::notice::Notice;
-pub use self::scores::Score;
-use self::scores::{ROWS, ScoreFile};
+use self::scores::ScoreFile;
+pub use self::scores::{ROWS, Score};
 use self::settings::SettingsFile;
 pub use self::settings::{SPEEDS, Settings};
 

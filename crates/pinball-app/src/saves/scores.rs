@@ -60,7 +60,7 @@ impl ScoreFile {
         }
         self.scores.extend_from_slice(new);
         self.scores.sort_by_key(|score| Reverse(score.score));
-        let tables = [Rules::Modern, Rules::Original].map(|rules| self.table(rules));
+        let tables = Rules::BOTH.map(|rules| self.table(rules));
         self.scores = tables.into_iter().flatten().cloned().collect();
         self
     }

@@ -26,6 +26,7 @@ use self::session::Session;
 use crate::frame::Frame;
 use crate::language::Language;
 use crate::online::{Network, Online};
+use crate::recording::Recording;
 use crate::saves::{Notice, Saves, Settings, Store};
 use crate::watcher::Watcher;
 use crate::{TIMER_PERIOD, ini};
@@ -42,6 +43,13 @@ pub struct Setup {
     pub language: Option<Language>,
     /// A recording to show in place of a game.
     pub playback: Option<Vec<Action>>,
+}
+
+impl Setup {
+    /// A recording brings its own rules, seed and speed.
+    pub fn replaying(self, Recording { rules, seed, speed, actions }: Recording) -> Self {
+        Self { rules, seed, speed: Some(speed), playback: Some(actions), ..self }
+    }
 }
 
 /// What the one voice does next.
@@ -186,7 +194,7 @@ impl Shell {
             language: self.settings.language,
             sound_on: self.settings.sound,
             replaying: self.playback.is_some(),
-            best: self.score_rows().into_iter().next(),
+            best: self.score_rows().next(),
             status: self.status(),
             overlay: self.cards.front().map(|card| self.overlay(card)),
         }

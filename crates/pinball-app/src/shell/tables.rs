@@ -7,18 +7,19 @@ use super::names::showable;
 use crate::frame::{Body, ScoreRow};
 use crate::language::Language;
 use crate::online::Online;
+use crate::saves::ROWS;
 
 fn row(name: &str, score: i32, crazy: bool) -> ScoreRow {
     ScoreRow { name: showable(name), score, crazy }
 }
 
 impl Shell {
-    pub(super) fn score_rows(&self) -> Vec<ScoreRow> {
-        self.saves.table(self.rules()).map(|it| row(&it.name, it.score, it.crazy)).collect()
+    pub(super) fn score_rows(&self) -> impl Iterator<Item = ScoreRow> {
+        self.saves.table(self.rules()).map(|it| row(&it.name, it.score, it.crazy))
     }
 
     pub(super) fn local_table(&self, highlighted: Option<usize>) -> Body {
-        let (rows, language) = (self.score_rows(), self.settings.language);
+        let (rows, language) = (self.score_rows().collect::<Vec<_>>(), self.settings.language);
         let note = match self.rules() {
             _ if rows.is_empty() => no_scores(language),
             Rules::Original => language.pick("Original rules", "Originalregeln"),
@@ -29,7 +30,7 @@ impl Shell {
 
     pub(super) fn online_table(&self) -> Body {
         let online = self.online.as_ref();
-        let rows = online.and_then(Online::table).unwrap_or_default().iter().take(10);
+        let rows = online.and_then(Online::table).unwrap_or_default().iter().take(ROWS);
         Body::Scores {
             rows: rows.map(|it| row(&it.name, it.score, it.crazy)).collect(),
             highlighted: online.and_then(Online::own_row),

@@ -37,14 +37,8 @@ fn next_shell(recording: Option<Recording>) -> Shell {
         language: None,
         playback: None,
     };
-    if let Some(Recording { rules, seed, speed, actions }) = recording {
-        return Shell::new(Setup {
-            rules,
-            seed,
-            speed: Some(speed),
-            playback: Some(actions),
-            ..setup
-        });
+    if let Some(recording) = recording {
+        return Shell::new(setup.replaying(recording));
     }
     let mut shell = Shell::new(setup);
     shell.connect(Box::new(Fetch));
