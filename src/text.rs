@@ -7,7 +7,8 @@ pub fn decode(bytes: &[u8]) -> String {
     decode_as(UTF_8, bytes)
 }
 
-/// The same, but a file that is not UTF-8 is read as Western Windows writes it.
+/// The same, but a file that is not UTF-8 is read as Western Windows writes it. Stored targets
+/// name symbols from both kinds of file.
 pub fn decode_or_ansi(bytes: &[u8]) -> String {
     decode_as(if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, bytes)
 }

@@ -33,6 +33,29 @@ fn faults_come_with_their_address_and_code() {
 }
 
 #[test]
+fn a_locked_bit_test_on_a_register_is_an_invalid_instruction() {
+    for prefixes in ["f0", "f066", "66f0", "2ef0f3f067"] {
+        for test in ["0fa3c0", "0fabc3", "0fb3d8", "0fbae001", "0fbbff"] {
+            // mov [bx],ax leaves an address behind, which Unicorn would use in place of aborting.
+            for (before, at) in [("", "0000"), ("90", "0001"), ("8907", "0002")] {
+                let message = failure(&format!("{before} {prefixes} {test} cb"));
+                let expected = format!("an invalid instruction\n  at 1000:{at}");
+                assert!(message.starts_with(&expected), "{message}");
+            }
+        }
+    }
+    assert!(failure(&"f00fa3c0".repeat(1001)).contains("limit of 1000 bit tests"));
+}
+
+#[test]
+fn the_bytes_of_a_locked_bit_test_may_be_an_operand() {
+    // mov eax,0xc0a30ff0; bt ax,ax; retf
+    let entry = "entries.f = { at = 'seg1:0', near = false, result = 'u16' }";
+    let mut lab = Lab::new(code("66b8f00fa3c0 0fa3c0 cb"), entry);
+    assert_eq!([lab.case(&[], "f"), lab.then("f")], ["4080", "4080"]);
+}
+
+#[test]
 fn a_port_is_not_given_an_invented_value() {
     assert!(failure("e440 cb").starts_with("an access to I/O port 0x40"));
 }

@@ -11,6 +11,7 @@ use self::hooks::{add_hooks, halt_at};
 use super::feedback::{ComparisonLog, Edges};
 use super::memory::{ARENA_BYTES, Access, LDT_BYTES, LDT_LINEAR, Memory, Stale};
 use super::observer::Attachment;
+use super::untranslatable;
 use crate::engine::machine::Registers;
 use crate::engine::register::STATUS_FLAGS;
 use crate::ne::{FarPtr, Location};
@@ -65,6 +66,8 @@ pub(super) struct Cpu {
     pub core: Core,
     pub attachments: Vec<Attachment>,
     clean: unicorn_engine::Context,
+    /// Unicorn's stop addresses.
+    untranslatable: Vec<u64>,
 }
 
 pub(super) fn unicorn<T>(result: Result<T, uc_error>) -> Result<T> {
@@ -95,7 +98,7 @@ impl Cpu {
         unicorn(unsafe { core.mem_map_ptr(0, ARENA_BYTES as u64, Prot::ALL, arena.cast()) })?;
         unicorn(add_hooks(&mut core))?;
         let clean = unicorn(core.context_init())?;
-        let mut cpu = Self { core, attachments: Vec::new(), clean };
+        let mut cpu = Self { core, attachments: Vec::new(), clean, untranslatable: Vec::new() };
         cpu.enter_ring_3().context("cannot start the emulated processor")?;
         Ok(cpu)
     }
@@ -187,12 +190,16 @@ impl Cpu {
         if let Some(at) = shared.halted_at.and_then(|linear| shared.memory.segmented(linear)) {
             registers.ip = at.offset;
         }
+        let stopped_at = shared.memory.linear(registers.instruction());
         match (shared.halt, ended) {
             (Some(Halt::Exception(vector)), _) => {
                 Ok(self.interrupt_or_exception(vector, registers))
             }
             (Some(halt), _) => Ok(halt),
             (None, Err(uc_error::INSN_INVALID)) => Ok(Halt::InvalidInstruction),
+            (None, Ok(())) if stopped_at.is_some_and(|it| self.untranslatable.contains(&it)) => {
+                Ok(Halt::InvalidInstruction)
+            }
             (None, ended) => Err(anyhow!("Unicorn stopped for no known reason: {ended:?}")),
         }
     }
@@ -217,13 +224,16 @@ impl Cpu {
     }
 
     fn flush_stale(&mut self) -> Result<()> {
-        let Stale { mapping, code } = std::mem::take(&mut self.shared_mut().memory.stale);
+        let Stale { mapping, code } = self.shared().memory.stale;
         if code {
+            self.untranslatable = untranslatable::places(&self.shared().memory)?;
+            unicorn(self.core.ctl_set_exits(&self.untranslatable))?;
             unicorn(self.core.ctl_flush_tb())?;
         }
         if mapping {
             unicorn(self.core.ctl_flush_tlb())?;
         }
+        self.shared_mut().memory.stale = Stale::default();
         Ok(())
     }
 

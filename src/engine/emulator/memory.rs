@@ -256,6 +256,14 @@ impl Memory {
         Some((base + usize::from(at.offset)) as u64)
     }
 
+    /// Each code segment's linear address and bytes.
+    pub(super) fn code(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        self.mapping.blocks.iter().enumerate().filter_map(|(index, block)| {
+            let block = block.filter(|it| it.is_code)?;
+            Some((base(index, block) as u64, &self.arena[block.start..][..block.size]))
+        })
+    }
+
     /// The selector whose slot holds `linear`, and the offset there, which may be past its limit.
     pub(super) fn segmented(&self, linear: u64) -> Option<FarPtr> {
         let index = (linear as usize / SLOT_BYTES).checked_sub(1)?;

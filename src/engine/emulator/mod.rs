@@ -6,6 +6,7 @@ mod feedback;
 mod machine;
 mod memory;
 mod observer;
+mod untranslatable;
 mod x87;
 
 use std::sync::Arc;

@@ -1,0 +1,36 @@
+//! `lock` in front of a bit test on a register is no instruction, and Unicorn aborts the process
+//! when it translates one. So its translator is told to stop wherever the code has these bytes.
+
+use anyhow::{Result, ensure};
+
+use super::memory::Memory;
+
+const LOCK: u8 = 0xf0;
+const LONGEST_INSTRUCTION: usize = 15;
+/// Each costs time after every run, and real programs have none.
+const MAX_PLACES: usize = 1000;
+
+/// Their linear addresses.
+pub(super) fn places(memory: &Memory) -> Result<Vec<u64>> {
+    let in_segment = |(base, code): (u64, _)| offsets(code).map(move |it| base + it as u64);
+    let places: Vec<_> = memory.code().flat_map(in_segment).take(MAX_PLACES + 1).collect();
+    ensure!(
+        places.len() <= MAX_PLACES,
+        "the code passes the limit of {MAX_PLACES} bit tests on a register behind `lock`"
+    );
+    Ok(places)
+}
+
+fn offsets(code: &[u8]) -> impl Iterator<Item = usize> {
+    let opcodes = code.windows(3).enumerate().filter(|(_, bytes)| {
+        matches!(bytes, [0x0f, 0xa3 | 0xab | 0xb3 | 0xba | 0xbb, 0xc0..=0xff])
+    });
+    opcodes.flat_map(move |(opcode, _)| {
+        let before = (0..opcode).rev().take(LONGEST_INSTRUCTION);
+        before.take_while(|&it| is_prefix(code[it])).skip_while(|&it| code[it] != LOCK)
+    })
+}
+
+fn is_prefix(byte: u8) -> bool {
+    matches!(byte, 0x26 | 0x2e | 0x36 | 0x3e | 0x64..=0x67 | LOCK | 0xf2 | 0xf3)
+}
