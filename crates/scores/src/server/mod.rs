@@ -1,5 +1,6 @@
 //! The program `pinball-scores`.
 
+mod connections;
 mod database;
 mod rate;
 mod refusal;
@@ -7,7 +8,7 @@ mod routes;
 
 use std::io::Write;
 use std::net::SocketAddr;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -67,6 +68,16 @@ pub struct Options {
     /// For each address, whether they are accepted or not
     #[arg(long, value_name = "N", default_value = "12")]
     submissions_per_minute: NonZeroU32,
+
+    /// How long to wait for a request's headers, for its body, and on an idle connection
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    timeout: NonZeroU16,
+}
+
+impl Options {
+    fn patience(&self) -> Duration {
+        Duration::from_secs(self.timeout.get().into())
+    }
 }
 
 /// Ends only with an error. Any kill is safe, so there is no other way to stop it.
@@ -78,7 +89,7 @@ pub async fn serve(options: Options) -> Result<()> {
     let listener = listener.with_context(|| format!("cannot listen on {}", options.listen))?;
     let router = router(&options, Database::open(&options.database)?);
     writeln!(std::io::stdout(), "http://{}/", listener.local_addr()?)?;
-    Ok(axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).await?)
+    connections::serve(listener, router, options.patience()).await
 }
 
 fn router(options: &Options, database: Database) -> Router {
@@ -94,7 +105,7 @@ fn router(options: &Options, database: Database) -> Router {
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "use GET or POST")
         })
-        .with_state(Scores::new(database));
+        .with_state(Scores::new(database, options.patience()));
     let missing = async || Refusal::new(StatusCode::NOT_FOUND, "there is no such page");
     let router = match &options.page {
         Some(page) => api.fallback_service(ServeDir::new(page).fallback(missing.into_service())),

@@ -16,7 +16,6 @@ use crate::messages::{Accepted, Submission, Table, VERSION};
 use crate::verify::Claim;
 
 pub const LARGEST_BODY: usize = 512 << 10;
-const SLOWEST_BODY: Duration = Duration::from_secs(30);
 /// Each has a thread, so the system shares the cores and a short replay overtakes a long one.
 const MOST_REPLAYS: usize = 64;
 const USUAL_ROWS: u32 = 10;
@@ -25,11 +24,12 @@ const MOST_ROWS: u32 = 100;
 pub struct Scores {
     database: Database,
     replays: Arc<Semaphore>,
+    patience: Duration,
 }
 
 impl Scores {
-    pub fn new(database: Database) -> Arc<Self> {
-        Arc::new(Self { database, replays: Arc::new(Semaphore::new(MOST_REPLAYS)) })
+    pub fn new(database: Database, patience: Duration) -> Arc<Self> {
+        Arc::new(Self { database, replays: Arc::new(Semaphore::new(MOST_REPLAYS)), patience })
     }
 
     fn count(&self, submission: Submission) -> Result<u32, Refusal> {
@@ -65,9 +65,9 @@ pub async fn submit(
     State(scores): State<Arc<Scores>>,
     request: Request,
 ) -> Result<(StatusCode, Json<Accepted>), Refusal> {
-    let body = tokio::time::timeout(SLOWEST_BODY, Json::from_request(request, &())).await;
+    let body = tokio::time::timeout(scores.patience, Json::from_request(request, &())).await;
     let Json(submission) = body.map_err(|_| {
-        let cause = format!("the body did not arrive within {SLOWEST_BODY:?}");
+        let cause = format!("the body did not arrive within {:?}", scores.patience);
         Refusal::new(StatusCode::REQUEST_TIMEOUT, cause)
     })??;
     let permit = scores.replays.clone().try_acquire_owned().map_err(|_| {

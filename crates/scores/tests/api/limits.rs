@@ -1,6 +1,3 @@
-use std::io::Write;
-use std::net::TcpStream;
-
 use pinball_scores::messages::{PATH, Submission};
 use tempfile::TempDir;
 
@@ -15,6 +12,23 @@ fn crowded(ticks: usize) -> Submission {
         inputs: format!("s{}", "*******10".repeat(ticks / 10)),
         ..game(1)
     }
+}
+
+fn head(length: usize) -> String {
+    let content = format!("Content-Type: application/json\r\nContent-Length: {length}");
+    format!("POST /{PATH} HTTP/1.1\r\nHost: test\r\n{content}\r\n\r\n")
+}
+
+#[test]
+fn a_client_that_falls_silent_loses_its_connection() {
+    let folder = TempDir::new().unwrap();
+    let server = Server::start(folder.path(), &["--timeout=1"]);
+    let get = format!("GET /{PATH} HTTP/1.1\r\nHost: test\r\n");
+    let streams = ["", &get, &format!("{get}\r\n"), &head(10)].map(|it| server.send(it));
+    let answers = streams.map(|it| std::io::read_to_string(it).unwrap());
+    let statuses = answers.each_ref().map(|it| it.split(' ').nth(1));
+    assert_eq!(statuses, [None, None, Some("200"), Some("408")]);
+    assert!(answers[3].contains("did not arrive within 1s"), "{answers:?}");
 }
 
 #[test]
@@ -62,13 +76,7 @@ fn slow_replays_block_no_other_request() {
     let (server, short) = (Server::start(folder.path(), &NO_RATES), game(1));
     let body = serde_json::to_string(&crowded(30_000)).unwrap();
     let send = |_| {
-        let mut stream =
-            TcpStream::connect(server.url["http://".len()..].trim_end_matches('/')).unwrap();
-        let head = format!(
-            "Host: test\r\nContent-Type: application/json\r\nContent-Length: {}",
-            body.len()
-        );
-        write!(stream, "POST /{PATH} HTTP/1.1\r\n{head}\r\n\r\n{body}").unwrap();
+        let stream = server.send(&format!("{}{body}", head(body.len())));
         stream.set_nonblocking(true).unwrap();
         stream
     };
