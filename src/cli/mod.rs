@@ -124,7 +124,14 @@ fn parse(arguments: Vec<OsString>) -> Result<Command> {
     let mut texts = arguments.iter().map(|it| it.to_string_lossy());
     let is_plain = texts.all(|it| crate::report::escaped(&it) == it);
     let command = Command::try_parse_from(&arguments).map_err(|error| {
-        if is_plain || !error.use_stderr() {
+        if !error.use_stderr() {
+            // clap's own way out would not notice a full disk.
+            match output::finish_printing(error.print()) {
+                Ok(()) => std::process::exit(0),
+                Err(failure) => return failure,
+            }
+        }
+        if is_plain {
             error.exit();
         }
         anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: "))

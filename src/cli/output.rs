@@ -13,8 +13,11 @@ pub(super) fn warn(warnings: &[String]) {
 }
 
 pub(super) fn print(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(report::escaped_report(text).as_bytes()).and_then(|()| stdout.flush()) {
+    finish_printing(anstream::stdout().write_all(report::escaped_report(text).as_bytes()))
+}
+
+pub(super) fn finish_printing(written: io::Result<()>) -> Result<()> {
+    match written.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to stdout"),
     }

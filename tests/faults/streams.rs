@@ -30,6 +30,8 @@ fn a_closed_pipe_keeps_the_status() -> Result<()> {
         ("audit --require-complete", 1),
         (HUNT, 1),
         ("completions bash", 0),
+        ("--help", 0),
+        ("--version", 0),
         ("info golden/reference/PINREF.EXE", 0),
         ("disasm golden/reference/PINREF.EXE seg1:0000", 0),
         ("call golden/reference/PINREF.EXE game_timer --symbols golden/reference/PINREF.MAP", 0),

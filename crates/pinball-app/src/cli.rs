@@ -31,7 +31,7 @@ const NEED_A_WINDOW: [&str; 6] = ["lockstep", "record", "replay", "speed", "lang
 #[command(mut_arg("simulate", |simulate| simulate.conflicts_with_all(NEED_A_WINDOW)))]
 pub struct Arguments {
     /// `original` is verified against the reference program [default: modern]
-    #[arg(long, value_parser = either(("modern", Rules::Modern), ("original", Rules::Original)))]
+    #[arg(long, value_parser = rules())]
     rules: Option<Rules>,
 
     /// Play the original rules, and compare every step with the reference program
@@ -77,6 +77,11 @@ fn either<T: Copy + Send + Sync + 'static>(
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new([first_name, second_name])
         .map(move |name| if name.eq_ignore_ascii_case(first_name) { first } else { second })
+}
+
+fn rules() -> impl TypedValueParser<Value = Rules> {
+    let [first, second] = Rules::BOTH.map(|rules| (rules.name(), rules));
+    either(first, second)
 }
 
 fn speed() -> impl TypedValueParser<Value = i16> {
