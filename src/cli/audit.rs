@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::engines;
 use super::format::Format;
 use super::output::{Progress, tell};
-use crate::compare::{Status, Verdict};
+use crate::compare::{Status, TraceVerdict, Verdict};
 use crate::coverage::{Auditor, drcov};
 use crate::trace::find_traces;
 use crate::{interrupt, report, whole_file};
@@ -52,8 +52,9 @@ impl Args {
             interrupt::check()?;
         }
         let status = verdict.status();
-        if status != Status::Equal {
-            verdict.traces.retain(|it| it.status() != Status::Equal);
+        let is_plain = |it: &TraceVerdict| it.ignored_columns.is_empty() && it.notes.is_empty();
+        verdict.traces.retain(|it| it.status() != Status::Equal || !is_plain(it));
+        if status != Status::Equal || !verdict.traces.is_empty() {
             report::plain_text(&verdict).lines().for_each(tell);
         }
         ensure!(

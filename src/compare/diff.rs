@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::meaning::{self, Likeness};
+use super::meaning;
 use super::pair::{Pair, batch_spans, pair_columns};
 use super::{Check, Difference, Divergence, Inexactness, TraceVerdict};
 use crate::interrupt;
-use crate::text::is_error_mark;
-use crate::trace::{ReadOptions, Role, Rows, may_be_placeholder};
+use crate::trace::{Columns, ReadOptions, Role, Rows};
 
+mod calls;
 mod cells;
 mod fields;
 mod headers;
@@ -160,57 +160,26 @@ impl Diff {
 
     fn compare_row(&mut self) -> Result<()> {
         let [a, b] = &self.sides;
-        let (is_first, ends_case) = (a.step == 0, a.ends_case || b.ends_case);
-        let results = [a.columns.result, b.columns.result];
-        let calls = [a.columns.calls, b.columns.calls];
-        if a.entry != b.entry && self.compares_entries {
-            let (columns, texts) =
-                ([a, b].map(|it| it.columns.entry), [a, b].map(|it| it.entry.clone()));
-            let likeness = meaning::of_calls(&texts[0], &texts[1]);
-            self.note(columns, texts, likeness);
-        }
-        if is_first {
+        if a.step == 0 {
+            self.compare_first_calls()?;
             self.compare_fields(true)?;
             self.check.cases += 1;
             return Ok(());
         }
-        let mut values = self.compare_cells(results, ends_case, meaning::of_results)?;
+        let ends_case = a.ends_case || b.ends_case;
+        self.compare_entries();
+        let mut values = self.compare_results(ends_case)?;
         if !ends_case {
             values += self.compare_fields(false)?;
-            values += self.compare_cells(calls, false, meaning::of_calls)?;
+            values += self.compare_cells(self.columns(|it| it.calls), false, meaning::of_calls)?;
         }
         self.check.steps += 1;
         self.check.values += values;
         Ok(())
     }
 
-    /// For cells that do not repeat. With `always`, a missing column counts as an empty cell.
-    fn compare_cells(
-        &mut self,
-        columns: [Option<usize>; 2],
-        always: bool,
-        compare: fn(&str, &str) -> Likeness,
-    ) -> Result<u64> {
-        let cells = [0, 1].map(|side| columns[side].map(|column| self.sides[side].cell(column)));
-        match cells {
-            [Some(a), Some(b)] if a == b && may_be_placeholder(a) => {
-                let cell = a.to_vec();
-                self.note_placeholder(columns[0].unwrap_or_default(), &cell, false);
-                return Ok(u64::from(!is_error_mark(&cell)));
-            }
-            [Some(a), Some(b)] if a == b => return Ok(u64::from(!a.is_empty())),
-            [Some(_), Some(_)] => {
-                let texts = self.texts(cells.map(Option::unwrap_or_default), columns)?;
-                let likeness = compare(&texts[0], &texts[1]);
-                self.note(columns, texts, likeness);
-            }
-            _ if always => {
-                let [expected, got] = self.texts(cells.map(Option::unwrap_or_default), columns)?;
-                self.differences.push(Difference::new("result", expected, got));
-            }
-            _ => return Ok(0),
-        }
-        Ok(1)
+    fn columns(&self, pick: fn(&Columns) -> Option<usize>) -> [Option<usize>; 2] {
+        self.sides.each_ref().map(|side| pick(&side.columns))
     }
 
     fn finish(mut self, verdict: &mut TraceVerdict, read_to_end: bool) {

@@ -116,11 +116,16 @@ impl<'a> Excuses<'a> {
     }
 
     /// `is_whole` says that the trace was read to its end.
-    pub fn finish(self, check: &mut Check, is_whole: bool) {
+    pub fn finish(self, check: &mut Check, is_whole: bool, lacks: impl Fn(&String) -> bool) {
         let is_whole = is_whole && check.error.is_none();
         for Tally { mark, mut found, differing, has_gap } in self.tallies {
-            if is_whole && !has_gap {
-                let passing = mark.fields.iter().filter(|&it| !differing.contains(it));
+            let passing = mark.fields.iter().filter(|&it| !differing.contains(it));
+            if let Some(field) = passing.clone().find(|it| is_whole && lacks(it)) {
+                let (place, trace) = (&mark.place, mark.trace.display());
+                check.error.get_or_insert(format!(
+                    "{place}: the known divergence cannot be judged: {trace} does not hold `{field}`"
+                ));
+            } else if is_whole && !has_gap {
                 found.passing_fields = passing.cloned().collect();
                 found.passes = differing.is_empty() || !found.passing_fields.is_empty();
             }

@@ -4,7 +4,7 @@ use borland::Real48;
 
 use crate::engine::Outcome;
 use crate::target::{parse_integer, split_unquoted};
-use crate::text::hex_digits;
+use crate::text::{hex_digits, hex_integer_digits};
 use crate::trace::Printed;
 
 /// In rising order of precedence.
@@ -29,7 +29,7 @@ pub(super) fn of_values(a: &str, b: &str) -> Likeness {
             let wraps = [8, 16, 32]
                 .iter()
                 .any(|bits| pattern >> (bits - 1) == 1 && pattern - (1 << bits) == number);
-            wraps && valid_hex(text).is_some()
+            wraps && hex_integer_digits(text).is_some()
         };
         if is_pattern(a, first, second) || is_pattern(b, second, first) {
             return Likeness::DependsOnType;
@@ -38,6 +38,7 @@ pub(super) fn of_values(a: &str, b: &str) -> Likeness {
     }
     match (valid_hex(a), hex_digits(b)) {
         (Some(a), Some(b)) => same_if(a.eq_ignore_ascii_case(b)),
+        (None, None) if may_be_other_hex(a, b) => of_decimals(a, b).max(Likeness::DependsOnType),
         (None, None) => of_decimals(a, b),
         _ => same_if(reals(a, b).is_some_and(|(a, b)| a == b)),
     }
@@ -76,6 +77,14 @@ pub(super) fn is_same_as_bare_hex(a: &str, b: &str) -> bool {
     let is_likely = a.len() == 12 || a.bytes().any(|digit| digit.is_ascii_alphabetic());
     let prefixed = format!("0x{a}");
     is_likely && valid_hex(&prefixed).is_some() && of_values(&prefixed, b) != Likeness::Different
+}
+
+/// Whether the two may be hex that differs, with an `E` that reads as a power of ten: `0E10`, `0000`.
+pub(super) fn may_be_other_hex(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|it| it.trim_start_matches('-').trim_start_matches('0'));
+    [a, b].iter().all(|it| it.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        && [a, b].iter().any(|it| it.contains(['e', 'E']))
+        && !a.eq_ignore_ascii_case(b)
 }
 
 /// How far apart the two are, if `printed` is what rounding the other gives.
@@ -163,6 +172,13 @@ mod tests {
             ("0xffff", "-1", DependsOnType),
             ("0.1", "0.10000000000000002", DependsOnType),
             ("11111111111111111111", "11111111111111111112", DependsOnType),
+            ("0FFFFh", "-1", DependsOnType),
+            ("00E1", "00E2", DependsOnType),
+            ("0E10", "0000", DependsOnType),
+            ("1E00", "0001", DependsOnType),
+            ("1E5", "01e5", Same),
+            ("1e2", "100.0", Same),
+            ("1E2", "1E3", Different),
             ("65535", "-1", Different),
             ("0x000000000081", "129", Different),
             ("0x000000000001", "0", Different),

@@ -25,14 +25,12 @@ pub fn record_file(
     engine: &mut dyn Engine,
 ) -> Result<Recording> {
     let mut reader = TraceReader::open(script, Role::Script, target, start)?;
+    let warnings = reader.reading.warnings(script).collect();
     let script = script.display().to_string();
-    let ignored = reader.reading.ignored.iter().map(|(column, hint)| {
-        format!("{script}: column `{column}` is no field, and is ignored{hint}")
-    });
     let mut recorder = Recorder {
         script: &script,
         writer: TraceWriter::new(target, start, engine.name())?,
-        recording: Recording { warnings: ignored.collect(), ..Recording::default() },
+        recording: Recording { warnings, ..Recording::default() },
         is_dropping: false,
         error: None,
     };

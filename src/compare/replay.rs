@@ -101,9 +101,11 @@ pub(crate) fn replay_noting(
             *next = window.run(engine.as_mut(), injection, lane, *next);
         }
     };
+    let not_compared = not_compared(&reading, target, lacks_digest);
+    let lacks = |name: &String| not_compared.contains(name) || (lacks_digest && name == "digest");
     let checks = engines.iter_mut().zip(lanes).map(|(engine, (lane, _))| {
         let mut check = lane.check;
-        lane.excuses.finish(&mut check, error.is_none());
+        lane.excuses.finish(&mut check, error.is_none(), lacks);
         check.warnings.extend(engine.take_warnings());
         if error.is_none() {
             check.require_evidence(trace);
@@ -112,7 +114,8 @@ pub(crate) fn replay_noting(
     });
     verdict.checks = checks.collect();
     verdict.error = error.map(|error| format!("{error:#}"));
-    describe(&mut verdict, reading, target, lacks_digest);
+    verdict.not_compared = not_compared;
+    describe(&mut verdict, reading);
     verdict.notes.extend(reader.assumptions());
     verdict.notes.extend(rounded_start.map(|place| {
         format!("{place}: reals are injected as printed; if rounded, they can cause a divergence")
@@ -124,16 +127,16 @@ fn needs_digest(row: &Row) -> bool {
     row.step > 0 && row.digest.is_none() && !row.outcome.as_ref().is_some_and(Outcome::ends_case)
 }
 
-/// Says what the verdict does not cover.
-fn describe(verdict: &mut TraceVerdict, reading: Reading, target: &Target, lacks_digest: bool) {
-    if lacks_digest {
-        let mut names: Vec<_> = target.layout.names().map(Some).collect();
-        reading.fields.iter().for_each(|&index| names[index] = None);
-        verdict.not_compared.extend(names.into_iter().flatten().map(str::to_owned));
-    }
-    for (name, has_column) in [("result", reading.has_result), ("calls", reading.has_calls)] {
-        verdict.not_compared.extend((!has_column).then(|| name.to_owned()));
-    }
+fn not_compared(reading: &Reading, target: &Target, lacks_digest: bool) -> Vec<String> {
+    let mut names: Vec<_> = target.layout.names().map(|it| lacks_digest.then_some(it)).collect();
+    reading.fields.iter().for_each(|&index| names[index] = None);
+    names.push((!reading.has_result).then_some("result"));
+    names.push((!reading.has_calls).then_some("calls"));
+    names.into_iter().flatten().map(str::to_owned).collect()
+}
+
+/// Says what the verdict leaves out of the file.
+fn describe(verdict: &mut TraceVerdict, reading: Reading) {
     if reading.has_foreign_digest {
         let note = "its digests cover other fields than the target has, so only its columns count";
         verdict.notes.push(note.to_owned());

@@ -8,12 +8,20 @@ use super::{Inspector, StepId, engines};
 use crate::engine::{Before, Engine, Request, Step};
 use crate::interrupt;
 use crate::target::{Call, State, Target};
-use crate::trace::{Role, TraceReader, TraceWriter};
+use crate::trace::{Digest, Digester, Role, TraceReader, TraceWriter};
 
 /// A case up to the wanted step, with a value for every field.
 struct Stretch {
     start: State,
-    steps: Vec<(Call, Step)>,
+    steps: Vec<Taken>,
+}
+
+struct Taken {
+    call: Call,
+    step: Step,
+    digest: Option<Digest>,
+    /// Whether it has values from the emulator that the trace does not confirm.
+    is_completed: bool,
 }
 
 impl Inspector {
@@ -40,9 +48,14 @@ impl Inspector {
         // It holds recorded values, but nothing was captured from this start.
         let source = reader.reading.origin.as_ref().and_then(|it| it.engine.as_deref());
         let source = source.unwrap_or("unknown").trim_start_matches("excerpt-of-");
-        let mut writer = TraceWriter::new(target, start, &format!("excerpt-of-{source}"))?;
+        let is_completed = stretch.steps[first..].iter().any(|it| it.is_completed);
+        let completed = if is_completed { "-completed-by-emulator" } else { "" };
+        let mut writer =
+            TraceWriter::new(target, start, &format!("excerpt-of-{source}{completed}"))?;
         writer.begin_case(&format!("{case}-{step}"), stretch.before(first))?;
-        stretch.steps[first..].iter().try_for_each(|(call, step)| writer.step(call, step))?;
+        for Taken { call, step, digest, .. } in &stretch.steps[first..] {
+            writer.copy_step(call, step, *digest)?;
+        }
         writer.save(output)?;
         Ok(all - first)
     }
@@ -57,6 +70,7 @@ impl Stretch {
         emulator: &mut dyn Engine,
     ) -> Result<Self> {
         let mut stretch = Self { start: State::default(), steps: Vec::new() };
+        let digester = Digester::new(&target.layout);
         while (stretch.steps.len() as u64) < last {
             interrupt::check()?;
             let row =
@@ -74,6 +88,7 @@ impl Stretch {
             };
             let before = stretch.before(stretch.steps.len());
             let before = if row.step == 1 { Before::Reset(before) } else { Before::Inject(before) };
+            let lacks_call = row.outcome.is_none() || row.events.is_none();
             let mut step = match (row.is_whole, row.outcome, row.events) {
                 (true, Some(outcome), Some(events)) => {
                     Step { state: row.state.clone(), outcome, events }
@@ -88,13 +103,17 @@ impl Stretch {
             for field in reader.reading.fields.iter().map(|&index| &target.layout.fields()[index]) {
                 step.state.bytes_of_mut(field).copy_from_slice(row.state.bytes_of(field));
             }
-            stretch.steps.push((call, step));
+            let is_known = row.is_whole
+                || step.outcome.ends_case()
+                || row.digest == Some(digester.of(&step.state));
+            let is_completed = lacks_call || !is_known;
+            stretch.steps.push(Taken { call, step, digest: row.digest, is_completed });
         }
         Ok(stretch)
     }
 
     fn before(&self, index: usize) -> &State {
-        index.checked_sub(1).map_or(&self.start, |previous| &self.steps[previous].1.state)
+        index.checked_sub(1).map_or(&self.start, |previous| &self.steps[previous].step.state)
     }
 
     /// What `engine` makes of the last step when the case starts at `first`, unless it fails.
@@ -102,7 +121,7 @@ impl Stretch {
         (first..self.steps.len()).try_fold(Step::default(), |_, index| {
             let state = self.before(index);
             let before = if index == first { Before::Reset(state) } else { Before::Inject(state) };
-            engine.step(Request { before, call: &self.steps[index].0 }).ok().cloned()
+            engine.step(Request { before, call: &self.steps[index].call }).ok().cloned()
         })
     }
 }

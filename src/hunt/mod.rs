@@ -95,8 +95,9 @@ pub fn hunt(
     ensure!(!options.entries.is_empty(), "{}: it has no entry", target.path.display());
     let space = Space::new(target, &options.entries);
     let mut emulator = Emulator::new(target).with_context(|| target.path.display().to_string())?;
-    let starts =
-        starts::gather(target, &space, &mut emulator, &options.start_calls, &options.traces)?;
+    let mut total = Harvest::new(target.entries.len(), 0);
+    let (calls, traces) = (&options.start_calls, &options.traces);
+    let starts = starts::gather(target, &space, &mut emulator, calls, traces, &mut total.warnings)?;
     let start = emulator.start_state().clone();
     let plainest = starts::plainest(&space, &start, &starts[0].state);
     let ground = Ground { target, options, space, start, plainest, starts, began: Instant::now() };
@@ -104,7 +105,7 @@ pub fn hunt(
     let mut search = Search {
         worker: Worker::new(&ground, new_port)?,
         corpus: &corpus,
-        total: Harvest::new(target.entries.len(), 0),
+        total,
         findings: Findings::default(),
     };
     std::thread::scope(|scope| search.run(&Crew::hire(scope, &ground, &corpus, new_port)?, show))?;

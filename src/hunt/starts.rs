@@ -23,6 +23,7 @@ pub fn gather(
     emulator: &mut Emulator,
     calls: &[Call],
     traces: &[PathBuf],
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
     let start = emulator.start_state().clone();
     let mut state = start.clone();
@@ -34,7 +35,8 @@ pub fn gather(
         state.clone_from(&step.state);
     }
     let firsts = space.calls.iter().map(|call| Case::new(&state, std::slice::from_ref(call)));
-    let mut starts: Vec<_> = firsts.chain(trace_steps(target, space, &start, traces)?).collect();
+    let mut starts: Vec<_> =
+        firsts.chain(trace_steps(target, space, &start, traces, warnings)?).collect();
     starts.iter_mut().for_each(|case| space.pin(&mut case.state));
     Ok(starts)
 }
@@ -44,10 +46,12 @@ fn trace_steps(
     space: &Space,
     start: &State,
     traces: &[PathBuf],
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
     let (mut cases, mut seen, mut dice) = (Vec::new(), 0, Dice::of_case(0, 0));
     for path in traces {
         let mut reader = TraceReader::open(path, Role::Recording, target, start)?;
+        warnings.extend(reader.reading.warnings(path));
         let mut before = start.clone();
         while let Some(row) = reader.next_row()? {
             interrupt::check()?;

@@ -7,6 +7,7 @@ mod columns;
 mod dialect;
 mod digest;
 mod files;
+mod metered;
 mod numbers;
 mod numeral;
 mod options;

@@ -30,6 +30,10 @@ impl Origin {
         }
     }
 
+    pub(super) fn is_announced_by(comment: &str) -> bool {
+        !matches!(Self::parse(comment), Ok(None))
+    }
+
     /// Gives `None` for any other comment.
     pub(super) fn parse(comment: &str) -> Result<Option<Self>> {
         // A spreadsheet pads the line with empty cells.

@@ -1,5 +1,7 @@
 //! A trace's first line and header, held against a target.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail};
 
 use super::{Origin, Role, Rows};
@@ -23,6 +25,13 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// For a command that gives no verdict, which would list them.
+    pub fn warnings(&self, file: &Path) -> impl Iterator<Item = String> {
+        self.ignored.iter().map(move |(column, hint)| {
+            format!("{}: column `{column}` is no field, and is ignored{hint}", file.display())
+        })
+    }
+
     /// Also gives the column of each of `fields`.
     pub(super) fn of(rows: &Rows, role: Role, target: &Target) -> Result<(Self, Vec<usize>)> {
         let (stated, ours) = (rows.origin().cloned().unwrap_or_default(), Origin::of(target));

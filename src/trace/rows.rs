@@ -9,6 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::dialect::Header;
 use super::numbers::{Cell, Numbers};
 use super::sheet::Sheet;
 use super::{Columns, Digest, Origin, ReadOptions, Role, same_name};
@@ -132,7 +133,7 @@ impl Rows {
         const MAX_DOUBTS: usize = 10;
         let (name, dialect) = (self.name(), self.sheet.dialect);
         let mut notes = Vec::new();
-        if dialect.is_header_guessed {
+        if dialect.header == Header::Guessed {
             let line = dialect.header_line;
             notes.push(format!(
                 "{name}:{line}: this is taken for the header, and what is above for a title"

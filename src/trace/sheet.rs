@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Header};
+use super::metered::Metered;
 use super::{DecimalMark, Digest, Origin, ReadOptions};
 
-const MAX_ROW_BYTES: usize = 16 << 20;
 const MAX_COLUMNS: usize = 500_000;
 /// The header has to begin within this many bytes.
 const HEAD_BYTES: u64 = 64 << 10;
@@ -52,7 +52,8 @@ impl Sheet {
         );
         let dialect = Dialect::of(&head, options, is_field);
         let file = io::Cursor::new(head).chain(file);
-        let input = Metered { file, dialect, row_bytes: 0, at_end: false };
+        let input =
+            Metered { file, lines_end_in_cr: dialect.lines_end_in_cr, row_bytes: 0, at_end: false };
         // With only LF as the terminator, the reader's line count is exact and a CR is padding.
         let reader = ReaderBuilder::new()
             .has_headers(false)
@@ -84,12 +85,25 @@ impl Sheet {
         loop {
             ensure!(self.read_record()?, "{}: it has no header row", self.name);
             // A title or an ignored column may be named in any code page.
-            let cells = self.record.iter().map(String::from_utf8_lossy);
-            let cells: Vec<_> = cells.map(|cell| cell.trim().to_owned()).collect();
+            let cells = self.record.iter().map(|cell| String::from_utf8_lossy(unpadded(cell)));
+            let mut cells: Vec<_> = cells.map(|cell| cell.trim().to_owned()).collect();
+            let is_above = self.line() < self.dialect.header_line;
+            if self.dialect.header == Header::Commented && !is_above {
+                if cells[0] != "#" {
+                    cells[0] = cells[0].trim_start_matches('#').trim().to_owned();
+                }
+                self.name_columns(cells);
+                return Ok(());
+            }
             if !cells[0].starts_with('#') {
-                if self.line() < self.dialect.header_line {
+                if is_above {
                     continue;
                 }
+                ensure!(
+                    self.dialect.header != Header::Missing,
+                    "{}: this is a row of values: put a header with the columns' names above it",
+                    self.place()
+                );
                 self.name_columns(cells);
                 return Ok(());
             }
@@ -163,7 +177,7 @@ impl Sheet {
     /// What is left of a cell that was cut off may read as a valid value. Editors often leave out
     /// the last line break, but parity16 never does, so its own traces have to end in a digest.
     fn may_be_cut_off(&self) -> bool {
-        let is_digest = |cell: &[u8]| Digest::parse(cell.trim_ascii()).is_ok();
+        let is_digest = |cell: &[u8]| Digest::parse(unpadded(cell)).is_ok();
         let last = self.record.iter().next_back().unwrap_or_default();
         last.contains(&b'\n')
             || ((self.origin.is_some() || self.ends_in_digest) && !is_digest(last))
@@ -179,7 +193,7 @@ impl Sheet {
             }
             let fits = self.record.len() <= MAX_COLUMNS;
             ensure!(fits, "{}: more than the limit of {MAX_COLUMNS} columns", self.place());
-            if self.record.as_slice().trim_ascii_start().is_empty() {
+            if self.record.as_slice().trim_ascii_start().is_empty() || self.is_remark() {
                 continue;
             }
             if self.reader.get_ref().at_end && self.may_be_cut_off() {
@@ -193,9 +207,21 @@ impl Sheet {
         }
     }
 
+    /// A comment among the rows, or the Ctrl-Z with which DOS ends a file.
+    fn is_remark(&self) -> bool {
+        self.record.len() == 1
+            && match self.record[0].trim_ascii() {
+                [0x1a] => true,
+                line @ [b'#', b' ', ..] if self.header.len() > 1 => {
+                    !Origin::is_announced_by(&String::from_utf8_lossy(line))
+                }
+                _ => false,
+            }
+    }
+
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
-        self.record[column].trim_ascii()
+        unpadded(&self.record[column])
     }
 
     /// Whether these cells have not even a space.
@@ -227,26 +253,16 @@ impl Sheet {
     }
 }
 
-/// Limits what one row may take, and notices the end of the file.
-struct Metered {
-    file: io::Chain<io::Cursor<Vec<u8>>, DecodeReaderBytes<fs_err::File, Vec<u8>>>,
-    dialect: Dialect,
-    row_bytes: usize,
-    at_end: bool,
+/// After padding, the CSV reader takes quotes as part of the cell. Those of a string that needs
+/// them stay.
+#[inline]
+fn unpadded(cell: &[u8]) -> &[u8] {
+    match cell.trim_ascii() {
+        [b'"', inner @ .., b'"'] if cell[0] != b'"' && is_bare(inner) => inner,
+        trimmed => trimmed,
+    }
 }
 
-impl Read for Metered {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.row_bytes > MAX_ROW_BYTES {
-            let limit = MAX_ROW_BYTES >> 20;
-            return Err(io::Error::other(format!("a row passes the limit of {limit} MB")));
-        }
-        let count = self.file.read(buffer)?;
-        if self.dialect.lines_end_in_cr {
-            buffer[..count].iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
-        }
-        self.row_bytes += count;
-        self.at_end = count == 0;
-        Ok(count)
-    }
+fn is_bare(text: &[u8]) -> bool {
+    !text.is_empty() && text.trim_ascii() == text && !text.iter().any(|it| b"\"\\".contains(it))
 }

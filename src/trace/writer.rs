@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use csv::{QuoteStyle, ReaderBuilder, WriterBuilder};
 
 use super::rows::case_cell;
-use super::{Digester, Origin};
+use super::{Digest, Digester, Origin};
 use crate::engine::Step;
 use crate::target::{Call, Event, RESERVED_COLUMNS, State, Target};
 use crate::whole_file;
@@ -64,10 +64,15 @@ impl<'a> TraceWriter<'a> {
             self.quote_style = QuoteStyle::Always;
         }
         self.state.clone_from(self.start);
-        self.spool_row(["", "", ""], Some(state))
+        self.spool_row(["", "", ""], Some((state, self.digester.of(state))))
     }
 
     pub fn step(&mut self, call: &Call, step: &Step) -> Result<()> {
+        self.copy_step(call, step, None)
+    }
+
+    /// A `recorded` digest is kept, even if it does not fit the step.
+    pub fn copy_step(&mut self, call: &Call, step: &Step, recorded: Option<Digest>) -> Result<()> {
         self.step += 1;
         let (entry, result) = (self.target.call_text(call), step.outcome.to_string());
         if step.outcome.ends_case() {
@@ -75,20 +80,21 @@ impl<'a> TraceWriter<'a> {
             self.case = None;
             return Ok(());
         }
-        self.spool_row([&entry, &result, &Event::joined(&step.events)], Some(&step.state))
+        let digest = recorded.unwrap_or_else(|| self.digester.of(&step.state));
+        self.spool_row([&entry, &result, &Event::joined(&step.events)], Some((&step.state, digest)))
     }
 
     fn spool_row(
         &mut self,
         [entry, result, calls]: [&str; 3],
-        state: Option<&State>,
+        state: Option<(&State, Digest)>,
     ) -> Result<()> {
         let case = self.case.as_deref().context("a step was written outside a case")?;
-        let digest = state.map_or_else(String::new, |state| self.digester.of(state).to_string());
+        let digest = state.map_or_else(String::new, |(_, digest)| digest.to_string());
         for cell in [case, &self.step.to_string(), entry, result, calls, &digest] {
             self.spool.write_field(cell).with_context(spool_failure)?;
         }
-        if let Some(state) = state {
+        if let Some((state, _)) = state {
             for (index, field) in self.target.layout.fields().iter().enumerate() {
                 if state.bytes_of(field) != self.state.bytes_of(field) {
                     self.has_column[index] = true;

@@ -87,3 +87,45 @@ fn a_word_for_no_value_on_both_sides_is_pointed_out() {
     );
     assert!(!project.diff(&named, &named, 0).contains("both files"));
 }
+
+#[test]
+fn bare_hex_is_not_taken_for_a_power_of_ten() {
+    let project = Project::new();
+    for (column, name) in [("x", ""), ("result", ""), ("calls", "beep ")] {
+        let [a, b] = ["00E1", "00E2"].map(|it| format!("step,y,{column}\n0,1,\n1,1,{name}{it}\n"));
+        assert_has(&project.diff(&a, &b, 2), "only a target can tell");
+    }
+    assert_has(&project.diff("x\n1\n1E00\n", "x\n1\n0001\n", 2), "--hex");
+    project.run("diff a.csv b.csv --hex x", 1);
+}
+
+#[test]
+fn a_result_of_one_number_is_spelled_like_a_field() {
+    let project = Project::new();
+    for (first, second, flags, status) in [
+        ("1.234", "1.234", " --decimal-mark comma", 1),
+        ("1234", "1,234", " --decimal-mark point", 0),
+        ("-5.28", "-5,28", "", 0),
+        ("-1", "\u{2212}1", "", 0),
+        ("1", "'1", "", 0),
+        ("-1.5", "8100000000c0", "", 0),
+        ("1", "#N/A", "", 2),
+        ("\"1,5\"", "1,50", "", 2),
+        ("1 234", "1234", "", 1),
+    ] {
+        project.write("a.csv", format!("step,x,result\n0,1,\n1,1,{first}\n"));
+        project.write("b.csv", format!("step;x;result\n0;1;\n1;1;{second}\n"));
+        project.run(&format!("diff a.csv b.csv{flags}"), status);
+    }
+}
+
+#[test]
+fn the_first_calls_of_two_logs_are_compared() {
+    let (project, log) = (Project::new(), "entry,x,result,calls\ntick,1,5,beep\ntick,2,0,\n");
+    assert!(!project.diff(log, log, 0).contains("neither made nor compared"));
+    for (old, new) in [("tick,1", "tock,1"), (",5,", ",E205,"), ("beep", "")] {
+        project.diff(log, &log.replace(old, new), 1);
+    }
+    let injected = log.replace("tick,1,5,beep", ",1,,");
+    assert_has(&project.diff(log, &injected, 0), "neither made nor compared");
+}

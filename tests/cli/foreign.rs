@@ -26,6 +26,7 @@ fn a_target_maps_columns_and_names_the_entry() {
         assert_has(&project.run(command, 0), "sped");
     }
     assert_has(&project.run("record t.csv --on emulator -o out.csv", 0), "`sped` is no field");
+    assert_has(&project.run("audit t.csv", 0), "ignored columns: sped");
     assert_has(&project.read("out.csv"), "\n1,1,tick,16,");
     project.run("replay good.csv", 0);
     assert_has(
@@ -183,7 +184,7 @@ fn digests_stay_exact_at_the_printed_precision() {
 #[test]
 fn a_result_can_be_bare_hex() {
     let project = Project::new();
-    for (result, status) in [("a", 0), ("10", 1)] {
+    for (result, status) in [("a", 0), ("10", 1), ("0xE2", 1), ("E2", 2)] {
         project.write("t.csv", format!("step,x,result\n0,9,\n1,a,{result}\n"));
         project.run("replay t.csv --entry tick --hex x --hex result", status);
     }

@@ -232,3 +232,11 @@ fn the_pinball_port_agrees_on_a_second_start_up() {
     command.args(["hunt", "--no-traces", "--start", "new_game 2", "--entry", "initialize"]);
     command.args(["--cases", "20", "--out"]).arg(out.path()).assert().success();
 }
+
+#[test]
+fn a_column_that_its_starts_do_not_use_is_named() {
+    let project = project("", "");
+    project.write("traces/t.csv", "step,entry,load,alarm\n0,,1,0\n1,weigh,1,0\n");
+    let text = project.run(&format!("hunt {PORT} --cases 10"), 0);
+    assert_has(&text, "column `alarm` is no field, and is ignored; did you mean `alarms`?");
+}

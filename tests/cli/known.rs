@@ -233,3 +233,11 @@ mod parity {
         assert_has(&stderr, "warning: names.csv: line 3, column 2: share is left out");
     }
 }
+
+#[test]
+fn a_mark_on_what_the_trace_lacks_has_not_passed() {
+    for field in ["speed", "calls", "digest"] {
+        let text = project("echo done 25", &format!("field = '{field}'")).run(REPLAY, 2);
+        assert_has(&text, &format!("t.csv does not hold `{field}`"));
+    }
+}

@@ -9,6 +9,7 @@ mod diff;
 mod example;
 mod foreign;
 mod foreign_styles;
+mod headers;
 mod help;
 mod hostile;
 mod hunt;

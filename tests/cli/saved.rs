@@ -6,6 +6,14 @@ fn summary(report: &str) -> Vec<&str> {
     report.lines().filter(|line| line.contains("compared")).collect()
 }
 
+fn with_padded_quotes(trace: &str) -> String {
+    let cell =
+        |it: &str| if it.contains('"') || it.is_empty() { it.into() } else { format!(" \"{it}\"") };
+    let (first, rows) = trace.split_once('\n').unwrap();
+    let rows = rows.lines().map(|row| row.split(',').map(cell).collect::<Vec<_>>().join(","));
+    format!("{first}\n{}\n", rows.collect::<Vec<_>>().join("\n"))
+}
+
 #[test]
 fn other_separators_titles_and_line_ends_change_nothing() {
     let project = Project::new();
@@ -17,6 +25,7 @@ fn other_separators_titles_and_line_ends_change_nothing() {
         format!("sep=;\n{}", trace.replace(',', ";").replace("1.5", "1,5")),
         format!("Run 3, Tuesday\n\n{trace}"),
         trace.replace('\n', "\r"),
+        with_padded_quotes(trace),
     ] {
         assert_eq!(summary(&project.replay(&saved, 0)), summary(&clean), "{saved}");
         project.diff(trace, &saved, 0);

@@ -135,3 +135,9 @@ fn no_symbol_is_moved_or_left_out_in_silence() {
         assert!(!text.contains("\nshare"), "{text}");
     }
 }
+
+#[test]
+fn a_name_with_commas_does_not_make_a_table_of_a_map() {
+    let name = "Ball::hit(int,Location,int)";
+    assert_has(&listing(&Project::new(), MAP.replace("share", name)), name);
+}

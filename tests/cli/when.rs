@@ -73,6 +73,22 @@ fn a_saved_step_keeps_its_divergence_and_is_no_capture() {
 }
 
 #[test]
+fn a_saved_step_keeps_a_divergence_that_only_its_digest_shows() {
+    let project = project();
+    project.write("t.csv", with_cell(&project.read("t.csv"), 6, "digest", "0x0123456789abcdef"));
+    project.run("inspect t.csv --save cut.csv", 1);
+    assert_has(&project.run("replay cut.csv", 1), "0x0123456789abcdef");
+}
+
+#[test]
+fn a_saved_step_says_what_the_emulator_has_added() {
+    let project = project();
+    project.write("t.csv", "step,entry,x\n0,,1\n1,tick,2\n");
+    project.run("inspect t.csv --step 1 --save cut.csv", 0);
+    assert_has(&project.run("replay cut.csv", 0), "excerpt-of-unknown-completed-by-emulator");
+}
+
+#[test]
 fn a_saved_step_keeps_the_earlier_ones_that_it_needs() {
     let project = project();
     let target = project.read("parity.toml").replace("x = \"i16@dgroup:0010\"\n", "");

@@ -23,14 +23,15 @@ impl Diff {
         Ok([text(0)?, text(1)?])
     }
 
-    /// The values of a field, as parity16 would spell them.
+    /// Two single values, as parity16 would spell them.
     pub(super) fn plain_texts(
         &self,
         cells: [&[u8]; 2],
         columns: [usize; 2],
     ) -> Result<[String; 2]> {
         let mut texts = self.texts(cells, columns.map(Some))?;
-        for side in [0, 1].into_iter().filter(|&side| self.respelt[side].is_empty()) {
+        let is_raw = |&side: &usize| self.respelt[side].binary_search(&columns[side]).is_err();
+        for side in [0, 1].into_iter().filter(is_raw) {
             let (rows, column) = (&self.sides[side], columns[side]);
             let plain = rows.plain(column, &texts[side], None);
             texts[side] = plain.with_context(|| rows.place_of(column))?.into_owned();
@@ -125,7 +126,9 @@ impl Diff {
             if self.sides[side].has_guessed_mark() && text.replace('.', "") == *other {
                 return Some("if thousands are grouped, give --decimal-mark");
             }
-            meaning::is_same_as_bare_hex(text, other)
+            let hides_hex = meaning::may_be_other_hex(text, other)
+                && meaning::of_values(text, other) != Likeness::Different;
+            (hides_hex || meaning::is_same_as_bare_hex(text, other))
                 .then_some("if the column is hex, name it with --hex")
         })
     }

@@ -6,7 +6,8 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use crate::trace::Dialect;
 
 pub(super) fn has_header(text: &str) -> bool {
-    Dialect::with_column(text.as_bytes(), "Location").is_some()
+    let line_of = |name| Dialect::with_column(text.as_bytes(), name).map(|it| it.header_line);
+    line_of("Location").is_some_and(|line| line_of("Name") == Some(line))
 }
 
 pub(super) struct Row {

@@ -17,8 +17,8 @@ const REMEMBERED_CASES: usize = 200_000;
 pub(super) struct Remarks {
     last_line: u64,
     first_blank_line: Option<u64>,
-    /// The first cell of a step 0 that tells of a call.
-    uncompared_call: Option<String>,
+    /// The first cell of a step 0 that tells of a call: its line and its place.
+    uncompared_call: Option<(u64, String)>,
 }
 
 impl Rows {
@@ -69,17 +69,27 @@ impl Rows {
             Some(column) => self.name_case(column)?,
             None => self.case = self.case_count.to_string(),
         }
-        let columns = [self.columns.entry, self.columns.result, self.columns.calls];
-        if let Some(column) = columns.into_iter().flatten().find(|&it| !self.cell(it).is_empty()) {
-            let place = self.place_of(column);
+        if let Some(column) = self.call_column() {
+            let (line, place) = (self.line(), self.place_of(column));
             // A log of the state after each call has nothing earlier to inject.
             let is_log = self.columns.step.is_none() && self.role == Role::Recording;
             ensure!(is_log, "{place}: step 0 calls nothing, so leave it empty");
-            self.remarks.uncompared_call.get_or_insert(place);
+            self.remarks.uncompared_call.get_or_insert((line, place));
         }
         self.entry.clear();
         (self.step, self.ends_case) = (0, false);
         Ok(())
+    }
+
+    /// The row's first cell that tells of a call.
+    pub fn call_column(&self) -> Option<usize> {
+        let columns = [self.columns.entry, self.columns.result, self.columns.calls];
+        columns.into_iter().flatten().find(|&it| !self.cell(it).is_empty())
+    }
+
+    pub fn mark_call_as_compared(&mut self) {
+        let line = self.line();
+        self.remarks.uncompared_call.take_if(|(at, _)| *at == line);
     }
 
     fn name_case(&mut self, column: usize) -> Result<()> {
@@ -124,6 +134,14 @@ impl Rows {
         if let (Some(column), Role::Recording) = (columns.result, self.role) {
             self.ends_case = matches!(self.cell(column), [b'E' | b'e', ..])
                 && Outcome::parse_error(self.sheet.text(column)?).is_some();
+            let may_be_hex = || self.cell(column).iter().all(u8::is_ascii_hexdigit);
+            if self.ends_case && self.is_hex(column) && may_be_hex() {
+                let (place, text) = (self.place_of(column), self.sheet.text(column)?);
+                bail!(
+                    "{place}: `{text}` may be hex or a runtime error: write `0x{text}`, \
+                     or keep the error and write `0x` before the other results in place of --hex"
+                );
+            }
         }
         self.step += 1;
         Ok(())
@@ -146,7 +164,7 @@ impl Rows {
             first_blank_line.map(|line| {
                 format!("{name}:{line}: a blank row is skipped: it is no step, and begins no case")
             }),
-            uncompared_call.as_ref().map(|place| {
+            uncompared_call.as_ref().map(|(_, place)| {
                 format!("{place}: this row is step 0, so its call is neither made nor compared")
             }),
         ];

@@ -1,0 +1,103 @@
+//! Which of a file's first lines is the header. A row that is passed over or taken for the header
+//! goes unread, and so could hide a difference.
+
+use std::collections::HashSet;
+
+use super::cells;
+use crate::target::RESERVED_COLUMNS;
+use crate::trace::{Origin, ReadOptions};
+
+/// Its text and its number.
+type Line<'a> = (&'a str, u64);
+
+pub(super) struct Search<'a> {
+    pub separators: &'a [char],
+    pub options: &'a ReadOptions,
+    pub is_field: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    pub line: u64,
+    pub separator: char,
+    pub rank: Rank,
+    has_numbers: bool,
+}
+
+/// How much a line looks like the header, in falling order of weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    pub has_step_and_entry: bool,
+    pub known_names: usize,
+    is_as_wide_as_next: bool,
+    /// The cells up to the last that is not empty. A spreadsheet pads a title.
+    width: usize,
+}
+
+impl Search<'_> {
+    pub fn among(&self, lines: &[Line]) -> Option<Candidate> {
+        let (mut best, mut has_rows_begun) = (None::<Candidate>, false);
+        let mut shapes_of_rows = HashSet::new();
+        for (index, &line) in lines.iter().enumerate() {
+            let next = lines.get(index + 1).map_or("", |(text, _)| text);
+            has_rows_begun |= best.is_some_and(|it| {
+                it.rank.known_names > 0 && cells(line.0, it.separator).any(is_number)
+            });
+            let (rows, candidates): (Vec<_>, Vec<_>) = (self.candidates(line, next))
+                .partition(|it| it.has_numbers && !it.rank.has_step_and_entry);
+            shapes_of_rows.extend(rows.iter().map(|it| (it.separator, it.rank.width)));
+            for candidate @ Candidate { separator, rank, .. } in candidates {
+                // Read with another separator, any row is a single name.
+                let may_be_row = shapes_of_rows.contains(&(separator, rank.width))
+                    || (rank.width == 1 && !shapes_of_rows.is_empty());
+                let is_free = !has_rows_begun && (rank.known_names > 0 || !may_be_row);
+                if best.is_none_or(|it| rank > it.rank) && (rank.has_step_and_entry || is_free) {
+                    best = Some(candidate);
+                }
+            }
+            if best.is_some_and(|it| it.rank.has_step_and_entry) {
+                break;
+            }
+        }
+        best
+    }
+
+    /// `first` is the line below it.
+    pub fn in_comment(&self, (text, number): Line, first: &str) -> Option<Candidate> {
+        let names = text.replacen('#', "", 1);
+        let width = |separator| cells(first, separator).count();
+        let widest = self.separators.iter().map(|&it| width(it)).max()?;
+        let fits = |it: &Candidate| it.rank.is_as_wide_as_next && width(it.separator) == widest;
+        let candidate = self.candidates((&names, number), first).find(fits)?;
+        (!candidate.has_numbers && !Origin::is_announced_by(text)).then_some(candidate)
+    }
+
+    /// Such as `step,0,1,2`.
+    pub fn among_numbers(&self, line: Line) -> Option<Candidate> {
+        self.candidates(line, "").find(|it| it.rank.known_names > 0)
+    }
+
+    fn candidates(&self, (text, line): Line, next: &str) -> impl Iterator<Item = Candidate> {
+        self.separators.iter().map(move |&separator| {
+            let all: Vec<_> = cells(text, separator).collect();
+            let names = all.iter().filter(|cell| !cell.is_empty());
+            let names: Vec<_> = names.map(|it| self.options.our_name(it).unwrap_or(it)).collect();
+            let has = |wanted: &str| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+            let reserved = RESERVED_COLUMNS.into_iter().filter(|name| has(name)).count();
+            let rank = Rank {
+                has_step_and_entry: has("step") && has("entry"),
+                known_names: reserved + names.iter().filter(|name| (self.is_field)(name)).count(),
+                is_as_wide_as_next: all.len() == cells(next, separator).count(),
+                width: all.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+            };
+            Candidate { line, separator, rank, has_numbers: names.iter().any(|it| is_number(it)) }
+        })
+    }
+}
+
+/// In any spelling, but not a name such as `1up`.
+fn is_number(cell: &str) -> bool {
+    let is_part = |it: char| !it.is_alphabetic() || it.is_ascii_hexdigit() || "xXhH".contains(it);
+    cell.trim_start_matches(['-', '+', '$']).starts_with(|first: char| first.is_ascii_digit())
+        && cell.chars().all(is_part)
+}

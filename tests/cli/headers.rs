@@ -1,0 +1,57 @@
+//! Which line is the header. No row may go unread.
+
+use crate::project::{Project, assert_has};
+
+const ROWS: &str = "0,10,20\n1,11,21\n2,12,22\n";
+
+#[test]
+fn a_header_may_start_with_a_hash() {
+    let project = Project::new();
+    for header in ["# step,x,y", "#,x,y", "# Tuesday\n#step,x,y", "\"#\",\"x\",\"y\""] {
+        for separator in [",", ";", "\t"] {
+            let trace = format!("{header}\n{ROWS}").replace(',', separator);
+            assert_has(&project.diff(&trace, &trace, 0), "in 2 steps");
+            assert_has(&project.diff(&trace, &trace.replace("20", "99"), 1), "y: expected 20");
+        }
+    }
+    let trace = "# case,step,entry,x\na,0,,1\na,1,tick,2\n";
+    project.replay(trace, 0);
+    project.replay(&trace.replace(",2", ",3"), 1);
+    project.replay(&format!("# a,b,c,d\n{}", &trace[2..]), 0);
+}
+
+#[test]
+fn a_file_with_no_header_is_refused() {
+    let project = Project::new();
+    let cause = "this is a row of values";
+    for rows in [ROWS, "a,1,2\nFF,A0,B1\nb,3,4\n", "# Tuesday\n1;2\n3;4\n"] {
+        assert_has(&project.diff(rows, rows, 2), cause);
+    }
+    let mut lines: Vec<_> = project.trace.lines().collect();
+    lines.remove(1);
+    assert_has(&project.replay(&lines.join("\n"), 2), &format!("t.csv:2: {cause}"));
+}
+
+#[test]
+fn a_row_without_digits_is_not_taken_for_the_header() {
+    let project = Project::new();
+    for header in ["x,y,1up", ",x,y"] {
+        for rows in ["1,2,3\nFF,A0,B1\n7,8,9\n", "FF,B3,B1\n4,5,6\n7,8,9\n"] {
+            let trace = format!("{header}\n{rows}");
+            project.diff(&trace, &trace.replace('3', "4"), 1);
+        }
+    }
+    let numbered = format!("step,0,1\n{ROWS}");
+    assert_has(&project.diff(&numbered, &numbered.replace("22", "23"), 1), "1: expected 22");
+}
+
+#[test]
+fn what_follows_the_rows_changes_nothing() {
+    let project = Project::new();
+    for end in ["\u{1a}", "# end of capture\n"] {
+        let trace = project.trace.clone() + end;
+        project.replay(&trace, 0);
+        project.diff(&project.trace, &trace, 0);
+    }
+    project.replay(&format!("{}# parity16 trace 1; start warm\n", project.trace), 2);
+}
