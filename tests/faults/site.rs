@@ -68,8 +68,10 @@ impl Site {
     }
 
     pub fn shell(&self, line: &str) -> Result<Command> {
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", line]).current_dir(&self.root).stdin(Stdio::null());
+        let mut command = Command::new("env");
+        // The tests themselves may run under nohup.
+        command.args(["--default-signal=HUP", "/bin/sh", "-c", line]);
+        command.current_dir(&self.root).stdin(Stdio::null());
         command.env("PATH", format!("{}:{}", self.path("bin").display(), std::env::var("PATH")?));
         command.env("TMPDIR", self.path("tmp")).env("NO_COLOR", "1");
         if let Some(user) = self.user {
