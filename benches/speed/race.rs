@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-const LEAST_ROUNDS: usize = 3;
+const LEAST_ROUNDS: usize = 7;
 const LEAST_TIME: Duration = Duration::from_secs(3);
 
 /// In seconds.

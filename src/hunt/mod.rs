@@ -102,14 +102,15 @@ pub fn hunt(
     let plainest = starts::plainest(&space, &start, &starts[0].state);
     let ground = Ground { target, options, space, start, plainest, starts, began: Instant::now() };
     let corpus = RwLock::new(Corpus::new());
-    let mut search = Search {
-        worker: Worker::new(&ground, new_port)?,
-        corpus: &corpus,
-        total,
-        findings: Findings::default(),
-    };
-    std::thread::scope(|scope| search.run(&Crew::hire(scope, &ground, &corpus, new_port)?, show))?;
-    search.finish()
+    std::thread::scope(|scope| {
+        // First, so that all threads start their engines at once.
+        let crew = Crew::hire(scope, &ground, &corpus, new_port)?;
+        let worker = Worker::new(&ground, emulator, new_port)?;
+        let mut search = Search { worker, corpus: &corpus, total, findings: Findings::default() };
+        search.run(&crew, show)?;
+        drop(crew);
+        search.finish()
+    })
 }
 
 struct Search<'a> {

@@ -51,9 +51,8 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(ground: &'a Ground<'a>, new_port: NewPort) -> Result<Self> {
-        let (mut original, mut probe) =
-            (Emulator::new(ground.target)?, Emulator::new(ground.target)?);
+    pub fn new(ground: &'a Ground<'a>, mut original: Emulator, new_port: NewPort) -> Result<Self> {
+        let mut probe = Emulator::new(ground.target)?;
         original.guest().host.count_edges(true);
         probe.guest().host.log_comparisons(true)?;
         let (before, after, changed, new) = Default::default();
