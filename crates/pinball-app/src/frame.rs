@@ -20,7 +20,18 @@ pub struct Frame {
     pub best: Option<ScoreRow>,
     /// One short line in the panel, such as lockstep's count.
     pub status: Option<String>,
+    pub news: Option<News>,
     pub overlay: Option<Overlay>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum News {
+    /// This player, counted from 1, is up.
+    Turn(usize),
+    BallsLeft(i16),
+    ExtraBall,
+    /// So many of the wheel's holes are filled.
+    Flags(usize),
 }
 
 impl Frame {
@@ -37,6 +48,7 @@ impl Frame {
             replaying: false,
             best: None,
             status: None,
+            news: None,
             overlay: None,
         }
     }
@@ -56,25 +68,17 @@ pub enum Body {
     /// Paragraphs, which the renderer wraps.
     Text(Vec<String>),
     /// Up to 14 keys with what they do, above a few short paragraphs.
-    Help {
-        keys: Vec<(String, String)>,
-        notes: Vec<String>,
-    },
+    Help { keys: Vec<(String, String)>, notes: Vec<String> },
     /// Settings with their values.
-    Menu {
-        items: Vec<(String, String)>,
-        selected: usize,
-    },
+    Menu { items: Vec<(String, String)>, selected: usize },
     NameEntry {
         prompt: String,
         name: String,
+        /// Typing replaces it.
+        selected: bool,
     },
     /// Up to 10 rows, best first. `note` says why there are none, or where they are from.
-    Scores {
-        rows: Vec<ScoreRow>,
-        highlighted: Option<usize>,
-        note: Option<String>,
-    },
+    Scores { rows: Vec<ScoreRow>, highlighted: Option<usize>, note: Option<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

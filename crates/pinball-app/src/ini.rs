@@ -23,7 +23,7 @@ pub fn read(file: Option<&[u8]>, notices: &mut Vec<Notice>) -> Settings {
     let text = text.replace("\r\n", "\n");
     let lines: Vec<_> = (1..).zip(text.split(['\r', '\n'])).filter_map(Line::parse).collect();
     Settings {
-        language: setting(&lines, "Language", "English, Deutsch", language, notices)
+        language: setting(&lines, "Language", "English, Deutsch", Language::named, notices)
             .unwrap_or(default.language),
         speed: setting(&lines, "Speed", "1, 2, 3, 4, 5", speed, notices).unwrap_or(default.speed),
         sound: setting(&lines, "Sound", "on, off", switch, notices).unwrap_or(default.sound),
@@ -91,15 +91,6 @@ fn setting<T: PartialEq>(
         return None;
     }
     first.map(|(_, value)| value)
-}
-
-fn language(value: &str) -> Option<Language> {
-    // A region, as in de-AT or en_US, makes no difference.
-    match value.split(['-', '_']).next()? {
-        "english" | "englisch" | "en" | "eng" => Some(Language::English),
-        "german" | "deutsch" | "de" | "deu" | "ger" => Some(Language::German),
-        _ => None,
-    }
 }
 
 fn speed(value: &str) -> Option<i16> {

@@ -31,7 +31,7 @@ pub struct Online {
     outbox: VecDeque<Submission>,
     under_way: Option<Request>,
     wants_table: bool,
-    table: Option<Vec<Row>>,
+    table: Option<Table>,
     /// The rank of the last score. Or why one was refused, which stays until it has been seen.
     verdict: Option<Result<u32, String>>,
     own: Option<Row>,
@@ -121,18 +121,18 @@ impl Online {
     }
 
     fn take_table(&mut self, body: &[u8]) -> Option<()> {
-        self.table = Some(serde_json::from_slice::<Table>(body).ok()?.scores);
+        self.table = Some(serde_json::from_slice(body).ok()?);
         self.wants_table = !self.outbox.is_empty();
         Some(())
     }
 
-    pub fn table(&self) -> Option<&[Row]> {
-        self.table.as_deref()
+    pub fn table(&self, with_crazy: bool) -> Option<&[Row]> {
+        self.table.as_ref().map(|it| if with_crazy { &it.scores[..] } else { &it.without_crazy })
     }
 
     /// Where the table has the score that was answered for last.
-    pub fn own_row(&self) -> Option<usize> {
-        self.table()?.iter().rposition(|row| Some(row) == self.own.as_ref())
+    pub fn own_row(&self, with_crazy: bool) -> Option<usize> {
+        self.table(with_crazy)?.iter().rposition(|row| Some(row) == self.own.as_ref())
     }
 
     pub fn verdict(&self) -> Option<&Result<u32, String>> {

@@ -1,8 +1,8 @@
 //! Every deliberate difference of the modern rules from the original ones.
 //!
-//! The engine asks [`Game::has`] wherever the two part. Crazy mode (X1, X11) needs no question,
-//! because only a [`ModernGame`](crate::ModernGame) has it. Nor does X6: our rims never stop a
-//! ball that moves away from their centre.
+//! The engine asks [`Game::has`] wherever the two part. Crazy mode (X1, X11) and ending a game
+//! early need no question, because only a [`ModernGame`](crate::ModernGame) has them. Nor does X6:
+//! our rims never stop a ball that moves away from their centre.
 
 use crate::{Balls, Game};
 

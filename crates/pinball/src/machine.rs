@@ -39,6 +39,8 @@ pub enum Action {
     Input(Input),
     /// X1: add ten balls. The original rules ignore it.
     Crazy,
+    /// End the game now, with its scores. The original rules ignore it.
+    End,
 }
 
 /// A game under either rule set.
@@ -75,8 +77,9 @@ impl Machine {
         match (self, action) {
             (Self::Original(game), Action::Input(input)) => game.handle(input, events)?,
             (Self::Modern(game), Action::Input(input)) => game.handle(input, events)?,
-            (Self::Original(_), Action::Crazy) => {}
+            (Self::Original(_), Action::Crazy | Action::End) => {}
             (Self::Modern(game), Action::Crazy) => game.go_crazy(events),
+            (Self::Modern(game), Action::End) => game.end_early(events),
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! A game's actions as short text: a number is that many timer ticks, a capital letter presses a
-//! key, its small letter releases it, and `*` is crazy mode.
+//! key, its small letter releases it, `*` is crazy mode, and `!` ends the game early.
 
 use pinball::{Action, Input, Key, Nudge, Side};
 
 const TIMER: Action = Action::Input(Input::Timer);
 const CRAZY: char = '*';
+const END: char = '!';
 const KEYS: [(char, Key); 9] = [
     ('L', Key::Flipper(Side::Left)),
     ('R', Key::Flipper(Side::Right)),
@@ -29,6 +30,7 @@ pub fn encode(actions: &[Action]) -> String {
             Action::Input(Input::Press(key)) => text.push(letter(key)),
             Action::Input(Input::Release(key)) => text.push(letter(key).to_ascii_lowercase()),
             Action::Crazy => text.push(CRAZY),
+            Action::End => text.push(END),
             other => unreachable!("{other:?} needs a letter"),
         }
     }
@@ -51,6 +53,7 @@ pub fn decode(text: &str) -> Result<Vec<(Action, u32)>, char> {
             Some(&(_, key)) if character.is_ascii_uppercase() => Action::Input(Input::Press(key)),
             Some(&(_, key)) => Action::Input(Input::Release(key)),
             None if character == CRAZY => Action::Crazy,
+            None if character == END => Action::End,
             None => return Err(character),
         };
         runs.push((action, 1));
@@ -68,9 +71,9 @@ mod tests {
         for (_, key) in KEYS {
             actions.extend([Input::Press(key), Input::Release(key)].map(Action::Input));
         }
-        actions.extend([TIMER, Action::Crazy, Action::Crazy]);
+        actions.extend([TIMER, Action::Crazy, Action::Crazy, Action::End]);
         let text = encode(&actions);
-        assert_eq!(text, "12LlRrSsPpWwEeNnHhTt1**");
+        assert_eq!(text, "12LlRrSsPpWwEeNnHhTt1**!");
         let runs = decode(&text).unwrap().into_iter();
         let decoded = runs.flat_map(|(action, times)| vec![action; times as usize]);
         assert_eq!(decoded.collect::<Vec<_>>(), actions);

@@ -9,6 +9,17 @@ pub const PATH: &str = "api/v1/scores";
 /// In characters.
 pub const LONGEST_NAME: usize = 16;
 
+/// All but control characters, and the marks that would rearrange the text around the name.
+pub fn suits_a_name(character: char) -> bool {
+    !character.is_control()
+        && !matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn is_blank(character: char) -> bool {
+    character.is_whitespace()
+        || matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
+}
+
 /// One player's score, with the whole game that led to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +48,9 @@ pub struct Row {
 pub struct Table {
     pub version: u32,
     pub scores: Vec<Row>,
+    /// Crazy mode can reach the highest score, and so fill the other list for good.
+    #[serde(default)]
+    pub without_crazy: Vec<Row>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

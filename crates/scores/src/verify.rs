@@ -3,7 +3,7 @@
 use pinball::{Action, Input, Machine, Mode, ModernGame, Rules};
 
 use crate::inputs;
-use crate::messages::{LONGEST_NAME, Submission, VERSION};
+use crate::messages::{LONGEST_NAME, Submission, VERSION, is_blank, suits_a_name};
 
 /// Three hours.
 pub const MOST_TICKS: u64 = 360_000;
@@ -92,18 +92,10 @@ impl Verified {
 }
 
 fn check_name(name: &str) -> Result<(), String> {
-    let is_blank = |it: char| {
-        it.is_whitespace() || matches!(it, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
-    };
     require!(
         name.chars().count() <= LONGEST_NAME && !name.chars().all(is_blank),
         "a name has from 1 to {LONGEST_NAME} characters, and not only spaces"
     );
-    // The marks, line separators and overrides that would rearrange the text around the name.
-    let rearranges = |it| matches!(it, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    require!(
-        !name.chars().any(|it| it.is_control() || rearranges(it)),
-        "a name must not hold control characters"
-    );
+    require!(name.chars().all(suits_a_name), "a name must not hold control characters");
     Ok(())
 }

@@ -100,9 +100,9 @@ fn blocks(body: &Body, language: Language) -> Vec<Block<'_>> {
             let rows = shown.map(|(at, (name, value))| menu_row(name, value, at == *selected));
             return rows.collect();
         }
-        Body::NameEntry { prompt, name } => {
+        Body::NameEntry { prompt, name, selected } => {
             blocks = prose(std::slice::from_ref(prompt), 11.0, 120.0, PAPER);
-            blocks.push(name_field(name));
+            blocks.push(name_field(name, *selected));
             return blocks;
         }
         Body::Scores { rows, highlighted, note } => {
@@ -179,14 +179,20 @@ fn menu_row<'a>(name: &'a str, value: &'a str, selected: bool) -> Block<'a> {
     (MENU_PITCH, Box::new(paint))
 }
 
-fn name_field(name: &str) -> Block<'_> {
+fn name_field(name: &str, selected: bool) -> Block<'_> {
     let paint = move |pen: &mut Pen| {
         let field = area(LEFT + 30.0, 12.0, RIGHT - 30.0, 56.0);
         pen.fill(&field.rounded(8.0), NIGHT);
         pen.stroke(&field.rounded(8.0), 1.2, CYAN);
         let (style, name) = bold(18.0).centred().within(field.width() - 40.0).fit(name);
-        pen.text(&name, field.centre(), style, WHITE);
         let caret = MIDDLE + style.width(&name) / 2.0 + 5.0;
+        if selected && !name.is_empty() {
+            pen.fill(
+                &area(2.0 * MIDDLE - caret, 18.0, caret, 51.0).rounded(3.0),
+                VIOLET.alpha(0.6),
+            );
+        }
+        pen.text(&name, field.centre(), style, WHITE);
         pen.stroke(&line(&[(caret, 22.0), (caret, 46.0)]), 2.0, GOLD);
     };
     (62.0, Box::new(paint))

@@ -5,6 +5,8 @@ use pinball::{Action, Input, Key};
 
 /// The 0 of the main row. The reference program ignores it, as the original rules do.
 const CRAZY_SCAN_CODE: u16 = 0x0b;
+/// The End key, which it ignores too.
+const END_SCAN_CODE: u16 = 0x4f;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub fn spell(action: Action) -> Result<String> {
@@ -13,21 +15,22 @@ pub fn spell(action: Action) -> Result<String> {
         Action::Input(Input::Press(key)) => format!("key_down {}", key.scan_code()),
         Action::Input(Input::Release(key)) => format!("key_up {}", key.scan_code()),
         Action::Crazy => format!("key_down {CRAZY_SCAN_CODE}"),
+        Action::End => format!("key_down {END_SCAN_CODE}"),
         _ => bail!("{action:?} has no spelling in a recording"),
     })
 }
 
 /// `None` for a key that does nothing.
 pub(super) fn parse(text: &str) -> Result<Option<Action>> {
-    let key = |code| Ok::<_, anyhow::Error>(Key::from_scan_code(integer(code)?));
     let lower = text.to_lowercase();
     let input = match lower.split_whitespace().collect::<Vec<_>>()[..] {
         ["timer"] => Some(Input::Timer),
-        ["key_down", code] if integer::<u16>(code)? == CRAZY_SCAN_CODE => {
-            return Ok(Some(Action::Crazy));
-        }
-        ["key_down", code] => key(code)?.map(Input::Press),
-        ["key_up", code] => key(code)?.map(Input::Release),
+        ["key_down", code] => match integer(code)? {
+            CRAZY_SCAN_CODE => return Ok(Some(Action::Crazy)),
+            END_SCAN_CODE => return Ok(Some(Action::End)),
+            code => Key::from_scan_code(code).map(Input::Press),
+        },
+        ["key_up", code] => Key::from_scan_code(integer(code)?).map(Input::Release),
         _ => bail!(
             "`{}` does not happen in play: expected `timer`, `key_down CODE` or `key_up CODE`",
             text.escape_debug()

@@ -27,7 +27,7 @@ impl Default for Settings {
 pub struct SettingsFile {
     version: u64,
     language: Language,
-    speed: i16,
+    speed: i64,
     sound: bool,
 }
 
@@ -43,12 +43,13 @@ impl Default for SettingsFile {
 
 impl From<Settings> for SettingsFile {
     fn from(Settings { language, speed, sound }: Settings) -> Self {
-        Self { version: VERSION, language, speed, sound }
+        Self { version: VERSION, language, speed: speed.into(), sound }
     }
 }
 
 impl From<SettingsFile> for Settings {
     fn from(SettingsFile { language, speed, sound, .. }: SettingsFile) -> Self {
-        Self { language, speed: speed.clamp(*SPEEDS.start(), *SPEEDS.end()), sound }
+        let (slowest, fastest) = SPEEDS.into_inner();
+        Self { language, speed: speed.clamp(slowest.into(), fastest.into()) as i16, sound }
     }
 }

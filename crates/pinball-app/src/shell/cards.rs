@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::names::{GAME_OVER_DEAFNESS, NameEntry};
+use super::tables::Page;
 use super::{Button, Shell};
 use crate::online::Online;
 use crate::saves::Notice;
@@ -16,7 +17,7 @@ pub enum Card {
     Scores {
         /// The row of the local table that was just entered.
         highlighted: Option<usize>,
-        online: bool,
+        page: Page,
     },
     GameOver {
         /// Enter is a flipper too, and no run of last desperate flips may close the card.
@@ -52,7 +53,9 @@ impl Shell {
         if let Some(online) = &mut self.online {
             online.refresh();
         }
-        self.open(Card::Scores { highlighted, online: self.online.is_some() });
+        let page =
+            if self.online.is_some() { Page::Online { with_crazy: true } } else { Page::Local };
+        self.open(Card::Scores { highlighted, page });
     }
 
     pub(super) fn press_on_card(&mut self, button: Button) {
@@ -60,10 +63,11 @@ impl Shell {
         let closes = match card {
             Card::Menu { selected } => return self.press_in_menu(selected, button),
             Card::Name(entry) => return self.press_in_name_entry(entry, button),
-            Card::Scores { highlighted, online }
+            Card::Scores { highlighted, page }
                 if self.online.is_some() && matches!(button, Button::Left | Button::Right) =>
             {
-                return self.open(Card::Scores { highlighted, online: !online });
+                let page = if button == Button::Right { page.next() } else { page.previous() };
+                return self.open(Card::Scores { highlighted, page });
             }
             Card::GameOver { deaf_for } if button.is_enter() && !deaf_for.is_zero() => {
                 return self.open(Card::GameOver { deaf_for: GAME_OVER_DEAFNESS });

@@ -23,11 +23,12 @@ pub fn body(rules: Rules, language: Language) -> Body {
             say("Start; hold to launch", "Start; halten zum Abschuss"),
         ),
         (
-            or_also(say("Keypad +", "Ziffernblock +"), "=".into()),
+            // A German keyboard has other signs in the places of these keys.
+            language.pick(or_also("Keypad +".into(), "=".into()), "+".into()),
             say("Add a player", "Weiterer Spieler"),
         ),
-        ("Z".into(), say("Nudge right", "Stoß nach rechts")),
-        ("/".into(), say("Nudge left", "Stoß nach links")),
+        (say("Z", "Y"), say("Nudge right", "Stoß nach rechts")),
+        (say("/", "-"), say("Nudge left", "Stoß nach links")),
         (say("Shift", "Umschalt"), say("Nudge forward", "Stoß nach vorn")),
     ];
     if modern {
@@ -38,6 +39,7 @@ pub fn body(rules: Rules, language: Language) -> Body {
         ("Esc".into(), say("Menu", "Menü")),
         ("F1".into(), say("Help", "Hilfe")),
         ("F9".into(), say("High scores", "Bestenliste")),
+        ("F11".into(), say("Full screen", "Vollbild")),
         ("F12".into(), say("Sound on or off", "Ton an oder aus")),
     ]);
     let notes = vec![

@@ -1,6 +1,6 @@
 //! The menu behind Escape.
 
-use pinball::Mode;
+use pinball::{Action, Mode, Rules};
 
 use super::cards::Card;
 use super::{Button, Shell};
@@ -10,6 +10,7 @@ use crate::saves::SPEEDS;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Item {
     Resume,
+    End,
     GiveUp,
     Language,
     Speed,
@@ -19,18 +20,28 @@ enum Item {
 
 impl Shell {
     fn menu(&self) -> Vec<Item> {
-        // No action ends a game, so giving up takes a new machine.
-        let can_give_up = self.is_free() && self.session.mode() != Mode::Attract;
-        [Item::Resume, Item::GiveUp, Item::Language, Item::Speed, Item::Sound, Item::Quit]
-            .into_iter()
-            .filter(|&item| match item {
-                Item::GiveUp => can_give_up,
-                Item::Speed => self.playback.is_none(),
-                // A page cannot close itself.
-                Item::Quit => cfg!(not(target_arch = "wasm32")) || self.playback.is_some(),
-                _ => true,
-            })
-            .collect()
+        let is_playing = self.session.mode() != Mode::Attract && self.playback.is_none();
+        let is_modern = self.rules() == Rules::Modern;
+        [
+            Item::Resume,
+            Item::End,
+            Item::GiveUp,
+            Item::Language,
+            Item::Speed,
+            Item::Sound,
+            Item::Quit,
+        ]
+        .into_iter()
+        .filter(|&item| match item {
+            Item::End => is_playing && is_modern && !self.halted,
+            // The original rules cannot end a game early, so it takes a new machine.
+            Item::GiveUp => is_playing && !is_modern && self.is_free(),
+            Item::Speed => self.playback.is_none(),
+            // A page cannot close itself.
+            Item::Quit => cfg!(not(target_arch = "wasm32")) || self.playback.is_some(),
+            _ => true,
+        })
+        .collect()
     }
 
     pub(super) fn press_in_menu(&mut self, mut selected: usize, button: Button) {
@@ -41,6 +52,7 @@ impl Shell {
             (Button::Up, _) => selected = (selected + items.len() - 1) % items.len(),
             (Button::Down, _) => selected = (selected + 1) % items.len(),
             (_, Item::Resume) if chosen => return,
+            (_, Item::End) if chosen => return self.act(Action::End),
             (_, Item::GiveUp) if chosen => return self.session.renew(self.settings.speed),
             (_, Item::Quit) if chosen => self.quitting = true,
             (Button::Left, item) => self.change(item, -1),
@@ -71,7 +83,7 @@ impl Shell {
                 self.chosen.sound = !self.settings.sound;
                 self.set_sound(self.chosen.sound);
             }
-            Item::Resume | Item::GiveUp | Item::Quit => return,
+            Item::Resume | Item::End | Item::GiveUp | Item::Quit => return,
         }
         self.saves.save_settings(self.chosen);
     }
@@ -80,12 +92,15 @@ impl Shell {
         let say = |english: &str, german| self.settings.language.pick(english, german).to_owned();
         let line = |item| match item {
             Item::Resume => (say("Resume", "Weiter"), String::new()),
+            Item::End => {
+                (say("End this game", "Spiel beenden"), say("keeps the score", "Punkte zählen"))
+            }
             Item::GiveUp => (say("Give up this game", "Spiel aufgeben"), String::new()),
             Item::Language => (say("Language", "Sprache"), say("English", "Deutsch")),
             Item::Speed => (say("Speed", "Tempo"), self.speed_and_when()),
             Item::Sound if self.settings.sound => (say("Sound", "Ton"), say("on", "an")),
             Item::Sound => (say("Sound", "Ton"), say("off", "aus")),
-            Item::Quit => (say("Quit", "Beenden"), String::new()),
+            Item::Quit => (say("Quit", "Programm beenden"), String::new()),
         };
         self.menu().into_iter().map(line).collect()
     }

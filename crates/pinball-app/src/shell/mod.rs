@@ -6,6 +6,7 @@ mod hands;
 mod help;
 mod menu;
 mod names;
+mod news;
 mod play;
 mod session;
 mod tables;
@@ -20,6 +21,7 @@ use pinball::{Action, Machine, Mode, Rules, Sound};
 pub use self::button::Button;
 use self::cards::Card;
 use self::hands::Hands;
+use self::news::Bulletin;
 use self::play::Playback;
 pub use self::session::GameLog;
 use self::session::Session;
@@ -72,6 +74,7 @@ pub struct Shell {
     cards: VecDeque<Card>,
     down: Vec<Button>,
     hands: Hands,
+    bulletin: Bulletin,
     since_tick: Duration,
     cue: Option<Cue>,
     /// For good: the recording is over, or a watched machine had a runtime error.
@@ -102,6 +105,7 @@ impl Shell {
             settings,
             down: Vec::new(),
             hands: Hands::default(),
+            bulletin: Bulletin::default(),
             since_tick: Duration::ZERO,
             cue: None,
             halted: false,
@@ -196,6 +200,7 @@ impl Shell {
             replaying: self.playback.is_some(),
             best: self.score_rows().next(),
             status: self.status(),
+            news: self.bulletin.current(),
             overlay: self.cards.front().map(|card| self.overlay(card)),
         }
     }

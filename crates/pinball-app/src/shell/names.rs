@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pinball_scores::inputs;
-use pinball_scores::messages::{LONGEST_NAME, Submission, VERSION};
+use pinball_scores::messages::{LONGEST_NAME, Submission, VERSION, is_blank, suits_a_name};
 
 use super::cards::Card;
 use super::{Button, Shell};
@@ -19,15 +19,15 @@ pub struct NameEntry {
     /// Whether it earns a row of the local table.
     pub is_high: bool,
     /// The name is still the one offered, and typing replaces it.
-    offered: bool,
+    pub offered: bool,
 }
 
 impl NameEntry {
     pub fn type_char(&mut self, character: char) {
         let name = &mut self.score.name;
         // This also drops the Space that closed the card before.
-        let is_leading_space = character == ' ' && (self.offered || name.is_empty());
-        if is_leading_space || character.is_control() || !can_show(character) {
+        let is_leading_space = is_blank(character) && (self.offered || name.is_empty());
+        if is_leading_space || !suits_a_name(character) {
             return;
         }
         if std::mem::take(&mut self.offered) {
@@ -39,7 +39,7 @@ impl NameEntry {
     }
 }
 
-/// A name from a file may be any text.
+/// A name may be any text, and is stored as it is.
 pub(super) fn showable(name: &str) -> String {
     name.chars().take(LONGEST_NAME).map(|c| if can_show(c) { c } else { '?' }).collect()
 }
@@ -70,27 +70,19 @@ impl Shell {
                 }));
             }
         }
-        self.offer_last_name();
+        // Only to the first: the others are somebody else.
+        if let Some(Card::Name(entry)) = self.cards.get_mut(1) {
+            let last_name = self.saves.last_name().chars().filter(|&it| suits_a_name(it));
+            entry.score.name = last_name.take(LONGEST_NAME).collect();
+        }
         // Behind the card that is deaf to late flips.
         self.cards.extend(self.saves.take_notices().into_iter().map(Card::Notice));
-    }
-
-    /// False if nobody is waiting to enter a name.
-    fn offer_last_name(&mut self) -> bool {
-        let mut anybody = false;
-        for card in &mut self.cards {
-            if let Card::Name(entry) = card {
-                entry.score.name = showable(self.saves.last_name());
-                anybody = true;
-            }
-        }
-        anybody
     }
 
     pub(super) fn press_in_name_entry(&mut self, mut entry: NameEntry, button: Button) {
         if button.is_enter() {
             let highlighted = self.enter_score(entry);
-            if !self.offer_last_name() {
+            if !self.cards.iter().any(|card| matches!(card, Card::Name(_))) {
                 self.open_scores(highlighted);
             }
             self.open_notices();
@@ -117,7 +109,7 @@ impl Shell {
 
     /// Gives the row that it takes.
     fn enter_score(&mut self, NameEntry { player, score, .. }: NameEntry) -> Option<usize> {
-        let name = match score.name.trim() {
+        let name = match score.name.trim_matches(is_blank) {
             "" => super::words::player(player, self.settings.language),
             name => name.into(),
         };

@@ -111,6 +111,9 @@ impl Shell {
 
     fn apply(&mut self, action: Action) {
         let step = self.session.apply(action);
+        if action == TIMER {
+            self.bulletin.follow(&self.session.before, &self.session.machine.view());
+        }
         let live = self.playback.is_none();
         for event in step.events {
             match event {

@@ -9,6 +9,26 @@ use crate::language::Language;
 use crate::online::Online;
 use crate::saves::ROWS;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Page {
+    Online { with_crazy: bool },
+    Local,
+}
+
+impl Page {
+    pub(super) fn next(self) -> Self {
+        match self {
+            Self::Online { with_crazy: true } => Self::Local,
+            Self::Local => Self::Online { with_crazy: false },
+            Self::Online { with_crazy: false } => Self::Online { with_crazy: true },
+        }
+    }
+
+    pub(super) fn previous(self) -> Self {
+        self.next().next()
+    }
+}
+
 fn row(name: &str, score: i32, crazy: bool) -> ScoreRow {
     ScoreRow { name: showable(name), score, crazy }
 }
@@ -28,13 +48,13 @@ impl Shell {
         Body::Scores { rows, highlighted, note: Some(note.into()) }
     }
 
-    pub(super) fn online_table(&self) -> Body {
+    pub(super) fn online_table(&self, with_crazy: bool) -> Body {
         let online = self.online.as_ref();
-        let rows = online.and_then(Online::table).unwrap_or_default().iter().take(ROWS);
+        let rows = online.and_then(|it| it.table(with_crazy)).unwrap_or_default().iter().take(ROWS);
         Body::Scores {
             rows: rows.map(|it| row(&it.name, it.score, it.crazy)).collect(),
-            highlighted: online.and_then(Online::own_row),
-            note: online.map(|online| note(online, self.settings.language)),
+            highlighted: online.and_then(|it| it.own_row(with_crazy)),
+            note: online.map(|online| note(online, with_crazy, self.settings.language)),
         }
     }
 }
@@ -43,7 +63,7 @@ fn no_scores(language: Language) -> &'static str {
     language.pick("No scores yet.", "Noch keine Einträge.")
 }
 
-fn note(online: &Online, language: Language) -> String {
+fn note(online: &Online, with_crazy: bool, language: Language) -> String {
     let say = |english, german| language.pick(english, german);
     let trouble = say("The server is not available.", "Der Server ist nicht verfügbar.");
     match (online.is_down(), online.unsent(), online.verdict()) {
@@ -52,13 +72,13 @@ fn note(online: &Online, language: Language) -> String {
             format!("{trouble} {}: {unsent}", say("Scores to send later", "Wird später gesendet"))
         }
         (false, 1.., _) => say("Sending your score...", "Dein Ergebnis wird gesendet...").into(),
-        (_, _, Some(Ok(rank))) => {
+        (_, _, Some(Ok(rank))) if with_crazy => {
             format!("{} {rank}.", say("Your score has rank", "Dein Ergebnis hat Platz"))
         }
         (_, _, Some(Err(cause))) => {
             format!("{}: {cause}", say("Your score was refused", "Dein Ergebnis wurde abgelehnt"))
         }
-        _ => match online.table() {
+        _ => match online.table(with_crazy) {
             None => say("Asking the server...", "Der Server wird gefragt..."),
             Some([]) => no_scores(language),
             Some(_) => say(

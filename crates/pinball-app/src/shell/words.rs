@@ -3,6 +3,8 @@
 use borland::RuntimeError;
 
 use super::cards::Card;
+use super::names::showable;
+use super::tables::Page;
 use super::{Shell, help};
 use crate::frame::{Body, Overlay};
 use crate::language::Language;
@@ -44,8 +46,11 @@ impl Shell {
             &Card::Menu { selected } => {
                 (say("Menu", "Menü"), Body::Menu { items: self.menu_lines(), selected })
             }
-            Card::Scores { online: true, .. } => {
-                (say("Online scores", "Online-Bestenliste"), self.online_table())
+            Card::Scores { page: Page::Online { with_crazy: true }, .. } => {
+                (say("Online scores", "Online-Bestenliste"), self.online_table(true))
+            }
+            Card::Scores { page: Page::Online { with_crazy: false }, .. } => {
+                (say("Online, without crazy", "Online, ohne Crazy"), self.online_table(false))
             }
             &Card::Scores { highlighted, .. } => {
                 (say("High scores", "Bestenliste"), self.local_table(highlighted))
@@ -55,13 +60,13 @@ impl Shell {
                 let (who, score) =
                     (player(entry.player, language), points(entry.score.score, language));
                 let prompt = format!("{who}: {score}. {}", say("Your name?", "Dein Name?"));
-                let name = entry.score.name.clone();
+                let name = showable(&entry.score.name);
                 let title = if entry.is_high {
                     say("A high score!", "Ein Bestwert!")
                 } else {
                     say("For the online table", "Für die Online-Liste")
                 };
-                (title, Body::NameEntry { prompt, name })
+                (title, Body::NameEntry { prompt, name, selected: entry.offered })
             }
             Card::Notice(notice) => {
                 (say("Notice", "Hinweis"), Body::Text(vec![notice.text(language).into()]))
@@ -89,11 +94,8 @@ impl Shell {
 
 fn footer(card: &Card, language: Language, is_connected: bool) -> &'static str {
     let (english, german) = match card {
-        Card::Scores { online: true, .. } => {
-            ("Left, Right: your own   Esc: back", "Links, Rechts: eigene   Esc: zurück")
-        }
         Card::Scores { .. } if is_connected => {
-            ("Left, Right: online   Esc: back", "Links, Rechts: online   Esc: zurück")
+            ("Left, Right: other tables   Esc: back", "Links, Rechts: andere Listen   Esc: zurück")
         }
         Card::Help | Card::Scores { .. } => ("Enter or Esc: back", "Enter oder Esc: zurück"),
         Card::Pause => ("P or Enter: resume", "P oder Enter: weiter"),

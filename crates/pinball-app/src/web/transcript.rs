@@ -26,7 +26,7 @@ fn card(Overlay { title, body, footer }: &Overlay) -> String {
         Body::Text(paragraphs) => lines.extend_from_slice(paragraphs),
         Body::Help { keys, notes } => lines.extend(keys.iter().map(pair).chain(notes.clone())),
         Body::Menu { items, selected } => lines.extend(items.get(*selected).map(pair)),
-        Body::NameEntry { prompt, name } => lines.extend([prompt.clone(), name.clone()]),
+        Body::NameEntry { prompt, name, .. } => lines.extend([prompt.clone(), name.clone()]),
         Body::Scores { rows, note, .. } => {
             lines.extend((1..).zip(rows).map(|(rank, row)| {
                 format!(

@@ -65,6 +65,10 @@ impl EventHandler for Keyboard {
                 self.unknown = button;
             }
         }
+        // A German keyboard has `=` above the 0, and whoever types it wants another player.
+        if NAMED_BY_SIGN && character == Some('=') {
+            button = button.filter(|&button| button != Button::Zero);
+        }
         // Deleting is typing, so it repeats.
         self.release(button.filter(|&button| button == Button::Backspace));
         if let Some(button) = button.filter(|button| !self.held.contains(button)) {
@@ -178,5 +182,6 @@ mod tests {
         let strokes = [Type('+'), Press(plus), Type('+'), Release(plus)];
         assert_eq!(hold(keyboard, KeyCode::Unknown, '+'), strokes);
         assert_eq!(hold(keyboard, KeyCode::Unknown, 'ü'), [Type('ü'); 2]);
+        assert_eq!(hold(keyboard, KeyCode::Key0, '='), [Type('='); 2]);
     }
 }

@@ -72,6 +72,11 @@ impl Desktop {
             flag::register_conditional_shutdown(signal, 2, interrupted.clone())?;
             flag::register(signal, interrupted.clone())?;
         }
+        // A terminal that closes can send it twice, so a second one ends nothing.
+        #[cfg(unix)]
+        if !is_under_nohup() {
+            flag::register(libc::SIGHUP, interrupted.clone())?;
+        }
         let mut times = [Duration::ZERO; 11];
         for time in &mut times {
             let start = Instant::now();
@@ -82,6 +87,12 @@ impl Desktop {
         let shortest_frame = shortest_frame(times[times.len() / 2]);
         Ok(Self { interrupted, shortest_frame, last_frame: Instant::now() })
     }
+}
+
+#[cfg(unix)]
+fn is_under_nohup() -> bool {
+    // SAFETY: ignoring a signal runs no code. The caller sets a handler, or it was ignored already.
+    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
 }
 
 /// A little under the display's period, so that the display leads while the window shows.

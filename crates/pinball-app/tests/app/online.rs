@@ -14,7 +14,8 @@ use tempfile::TempDir;
 
 use crate::seat::{Seat, setup};
 
-const TABLE: &str = r#"{"version":1,"scores":[{"name":"月<b>","score":5,"crazy":true}]}"#;
+const TABLE: &str = r#"{"version":1,"scores":[{"name":"月<b>","score":5,"crazy":true}],
+    "without_crazy":[{"name":"Di","score":3,"crazy":false}]}"#;
 
 #[derive(Default)]
 struct Wire {
@@ -66,6 +67,8 @@ fn x13_every_score_of_every_game_goes_out_and_bears_a_replay() {
     play(&mut shell, &[Button::Equal, Button::Equal, Button::Zero], &["Ada", "Bo"]);
     assert_eq!(note(&shell), "Your score has rank 4.");
     assert!(shell.rows()[0].name == "?<b>" && shell.rows()[0].crazy);
+    shell.tap(&[Button::Left]);
+    assert_eq!(shell.rows()[0].name, "Di");
     shell.tap(&[Button::Left]);
     assert_eq!(shell.rows().len(), 2);
 

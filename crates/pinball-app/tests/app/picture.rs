@@ -188,7 +188,7 @@ fn cards(words: &str, count: usize) -> [Overlay; 5] {
         Body::Text(vec![text(); count]),
         Body::Help { keys: vec![(text(), text()); count], notes: vec![text(); count] },
         Body::Menu { items: vec![(text(), text()); count], selected: usize::MAX },
-        Body::NameEntry { prompt: text(), name: text() },
+        Body::NameEntry { prompt: text(), name: text(), selected: true },
         Body::Scores { rows: vec![row; count], highlighted: Some(1), note: Some(text()) },
     ];
     bodies.map(|body| Overlay { title: text(), body, footer: text() })
@@ -278,7 +278,8 @@ fn a_larger_picture_is_the_same_picture() {
 }
 
 #[test]
-fn the_font_has_ascii_and_the_letters_of_latin_1() {
+fn the_font_has_ascii_and_european_letters() {
+    assert!("ĄĆĘŁŃŚŹŻąćęłńśźż ČĎĚŇŘŠŤŮŽčďěňřšťůž ŐŰőű ĞİŞğış ĂȘȚășț Đđ".chars().all(can_show));
     let letters = ('ª'..='ÿ').filter(|letter| letter.is_alphabetic());
     assert!((' '..='~').chain(letters).all(can_show));
     assert!(!['\0', '\n', '\u{7f}', '×', 'Ω', '月'].into_iter().any(can_show));

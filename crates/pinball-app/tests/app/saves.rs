@@ -163,3 +163,12 @@ fn programs_that_save_at_once_lose_no_score() {
     });
     assert_eq!(points(&open(path)), [10, 9, 8, 7, 6, 5, 4, 3, 2, 1]);
 }
+
+#[test]
+fn settings_may_be_spelled_as_in_the_ini() {
+    let folder = tempdir().unwrap();
+    let text = r#"{"version": 1, "language": "Deutsch", "speed": 40000}"#;
+    fs::write(folder.path().join("settings.json"), text).unwrap();
+    let expected = Settings { language: Language::German, speed: 5, sound: true };
+    assert_eq!(open(folder.path()).settings(), Some(expected));
+}

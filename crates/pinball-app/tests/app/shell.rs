@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use borland::Random;
-use pinball::{Action, Input, Machine, Mode, Rules, Side};
-use pinball_app::frame::Body;
+use pinball::{Action, Autoplayer, Input, Machine, Mode, Rules, Side};
+use pinball_app::frame::{Body, News};
 use pinball_app::language::Language;
 use pinball_app::shell::Button::*;
 use pinball_app::shell::{Setup, Shell};
@@ -47,8 +47,9 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
     scores.sort_by_key(|score| -score);
     assert_eq!(shell.title().unwrap(), "Game over");
     shell.tap(&[Space]);
-    shell.enter_name(" Ada\u{8}\u{1f600} Lovelace of London");
-    assert_eq!(offered_name(&shell), "Ada Lovelace of");
+    shell.enter_name(" Ada\u{8}\u{202e} Lovelace of London");
+    assert_eq!(offered_name(&shell), "");
+    "Ada Lovelace of".chars().for_each(|letter| shell.type_char(letter));
     shell.tap(&[Backspace, Backspace]);
     shell.enter_name("II");
     let rows = shell.rows();
@@ -83,6 +84,71 @@ fn x11_only_the_player_who_went_crazy_is_tagged_and_quitting_keeps_the_scores() 
     let mut tags: Vec<_> = shell.rows().into_iter().map(|row| (row.name, row.crazy)).collect();
     tags.sort();
     assert_eq!(tags, [("Player 1".into(), true), ("Player 2".into(), false)]);
+}
+
+/// Up to the card for its name.
+fn end_a_crazy_game_early(shell: &mut Shell) {
+    shell.tap(&[Space, Zero, Zero]);
+    shell.ticks(200);
+    shell.tap(&[Escape, Down, Enter]);
+    assert_eq!(shell.title().unwrap(), "Game over");
+    shell.ticks(20);
+    shell.tap(&[Enter]);
+}
+
+#[test]
+fn a_game_that_is_ended_early_keeps_its_score_and_can_be_replayed() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    let (start, witness) = (shell.machine().clone(), Witness::of(&mut shell));
+    end_a_crazy_game_early(&mut shell);
+    shell.enter_name("Ada");
+    let [row] = &shell.rows()[..] else { panic!("not one row") };
+    assert!(row.crazy && row.score > 0 && row.score == shell.game().players[0].score);
+    assert!(replayed(start, &witness.actions.take()) == *shell.machine());
+}
+
+#[test]
+fn a_name_keeps_the_letters_that_the_font_lacks() {
+    let folder = tempdir().unwrap();
+    for typed in ["Łukasz Żółć 月", ""] {
+        let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+        end_a_crazy_game_early(&mut shell);
+        typed.chars().for_each(|letter| shell.type_char(letter));
+        assert_eq!(offered_name(&shell), "Łukasz Żółć ?");
+        shell.tap(&[Enter]);
+    }
+    let saved = std::fs::read_to_string(folder.path().join("scores.json")).unwrap();
+    assert_eq!(saved.matches("Łukasz Żółć 月").count(), 3, "{saved}");
+}
+
+#[test]
+fn the_panel_tells_of_turns_locks_and_extra_balls_for_a_while() {
+    let (mut machine, mut player) = (Machine::new(Rules::Modern, 7, 3), Autoplayer::new(7, 2));
+    let actions = (0..30_000).map(|_| {
+        let action = machine.ask(&mut player);
+        machine.apply(action, &mut Vec::new()).unwrap();
+        action
+    });
+    let (folder, playback) = (tempdir().unwrap(), Some(actions.collect()));
+    let mut shell = Shell::new(Setup { playback, ..setup(folder.path(), Rules::Modern) });
+    let mut told = Vec::new();
+    while shell.title().is_none() {
+        shell.ticks(1);
+        let frame = shell.frame();
+        if told.last() != Some(&frame.news) {
+            match frame.news {
+                Some(News::Turn(player)) => assert_eq!(player, frame.game.current_player + 1),
+                Some(News::BallsLeft(count)) => assert_eq!(count, frame.game.player().markers),
+                Some(News::Flags(count)) => assert!((1..=frame.game.locks()).contains(&count)),
+                _ => {}
+            }
+            told.push(frame.news);
+        }
+    }
+    for news in [News::Turn(2), News::Flags(1), News::ExtraBall] {
+        assert!(told.windows(2).any(|it| it == [Some(news), None]), "{news:?} in {told:?}");
+    }
 }
 
 #[test]
@@ -131,6 +197,8 @@ fn a_new_speed_waits_for_the_next_game_or_if_watched_for_the_next_start() {
         let seed = shell.game().random.seed;
         shell.tap(&[Up, Up, Enter]);
         assert_eq!(shell.game().mode, Mode::Attract);
+        shell.ticks(20);
+        shell.tap(if rules == Rules::Modern { &[Enter] } else { &[] });
         shell.tap(&[Escape, Up, Up, Up, Right, Escape, Space]);
         assert_eq!((shell.game().speed, shell.game().random.seed), (5, seed));
 

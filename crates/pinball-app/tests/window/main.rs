@@ -21,6 +21,7 @@ const TESTS: &[(&str, Test)] = &[
     ("a_whole_game_and_a_restart", game::a_whole_game_and_a_restart),
     ("keys_do_not_stick_when_the_focus_goes", surroundings::keys_do_not_stick_when_the_focus_goes),
     ("sound_is_heard_until_the_device_fails", surroundings::sound_is_heard_until_the_device_fails),
+    ("a_closing_terminal_loses_no_recording", surroundings::a_closing_terminal_loses_no_recording),
     ("the_ini_beside_the_program_is_read", surroundings::the_ini_beside_the_program_is_read),
     #[cfg(feature = "lockstep")]
     ("a_replay_runs_to_its_end_in_lockstep", lockstep::a_replay_runs_to_its_end_in_lockstep),

@@ -38,7 +38,10 @@ impl<'a> Program<'a> {
     pub fn start_from(path: &Path, display: &'a Display, arguments: &str) -> Result<Self> {
         let folder = display.folder();
         File::options().create(true).append(true).open(folder.join("alsa.conf"))?;
-        let child = Command::new(path)
+        // The tests themselves may run under nohup.
+        let child = Command::new("env")
+            .arg("--default-signal=HUP")
+            .arg(path)
             .args(["--saves", "saves"])
             .args(arguments.split_whitespace())
             .current_dir(folder)

@@ -78,6 +78,18 @@ pub fn sound_is_heard_until_the_device_fails(display: &Display) -> Result<()> {
     Ok(())
 }
 
+pub fn a_closing_terminal_loses_no_recording(display: &Display) -> Result<()> {
+    let mut program = Program::start(display, "--record game.csv")?;
+    program.keys("key space Escape Down Return")?;
+    let twin = after(display, &[Button::Space, Button::Escape, Button::Down, Button::Enter]);
+    program.expect("the end of the game", &Sight::card(&twin))?;
+    program.process.signal("HUP")?;
+    assert!(program.wait()?.status.success());
+    let actions = recording::load(&display.folder().join("game.csv"))?.actions;
+    assert_eq!(actions.last(), Some(&Action::End));
+    Ok(())
+}
+
 pub fn the_ini_beside_the_program_is_read(display: &Display) -> Result<()> {
     // A link will do on the same file system, and unlike a fresh copy is never "busy".
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;

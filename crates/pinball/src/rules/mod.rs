@@ -4,6 +4,7 @@ mod attract;
 mod banks;
 mod claw;
 mod crazy;
+mod early_end;
 mod effects;
 mod flippers;
 mod guards;

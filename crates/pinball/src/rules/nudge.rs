@@ -37,6 +37,11 @@ pub struct Tilt {
 }
 
 impl Tilt {
+    /// Whether one more nudge would tilt the table.
+    pub fn is_near(self) -> bool {
+        !self.tilted && self.meter > METER_LIMIT - METER_STEP
+    }
+
     pub(crate) fn settle(&mut self) {
         if self.meter > 0 {
             self.meter -= 1;

@@ -2,6 +2,7 @@
 
 mod autoplayer;
 mod backdrop;
+mod early_end;
 mod layout;
 mod modern;
 mod response;

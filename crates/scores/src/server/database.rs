@@ -71,11 +71,11 @@ impl Database {
     }
 
     /// Of equal scores, the older comes first.
-    pub fn best(&self, count: u32) -> Result<Vec<Row>> {
+    pub fn best(&self, count: u32, with_crazy: bool) -> Result<Vec<Row>> {
         let connection = self.connection();
         let mut query = connection
-            .prepare("SELECT name, score, crazy FROM scores ORDER BY score DESC, id LIMIT ?")?;
-        let rows = query.query_map([count], |row| {
+            .prepare("SELECT name, score, crazy FROM scores WHERE crazy <= ? ORDER BY score DESC, id LIMIT ?")?;
+        let rows = query.query_map(params![with_crazy, count], |row| {
             Ok(Row { name: row.get(0)?, score: row.get(1)?, crazy: row.get(2)? })
         })?;
         Ok(rows.collect::<Result<_, _>>()?)

@@ -57,8 +57,11 @@ pub async fn list(
         let cause = format!("`limit` must be from 1 to {MOST_ROWS}");
         return Err(Refusal::new(StatusCode::BAD_REQUEST, cause));
     }
-    let scores = on_own_thread(move || Ok(scores.database.best(count)?)).await?;
-    Ok(Json(Table { version: VERSION, scores }))
+    on_own_thread(move || {
+        let best = |with_crazy| scores.database.best(count, with_crazy);
+        Ok(Json(Table { version: VERSION, scores: best(true)?, without_crazy: best(false)? }))
+    })
+    .await
 }
 
 pub async fn submit(

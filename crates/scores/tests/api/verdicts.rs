@@ -1,4 +1,6 @@
-use pinball_scores::messages::{PATH, Submission};
+use pinball::{Machine, Rules};
+use pinball_scores::inputs;
+use pinball_scores::messages::{PATH, Submission, Table};
 use tempfile::TempDir;
 
 use crate::support::{NO_RATES, Server, play};
@@ -114,4 +116,21 @@ fn it_listens_on_loopback_unless_told_otherwise() {
     let address: std::net::SocketAddr =
         listen.get_default_values()[0].to_str().unwrap().parse().unwrap();
     assert!(address.ip().is_loopback());
+}
+
+#[test]
+fn a_game_may_end_early_and_crazy_scores_leave_a_list_to_the_others() {
+    let folder = TempDir::new().unwrap();
+    let (server, plain) = (Server::start(folder.path(), &[]), game(1));
+    let mut machine = Machine::new(Rules::Modern, 5, 3);
+    let inputs = "s*******300!";
+    for (action, times) in inputs::decode(inputs).unwrap() {
+        (0..times).for_each(|_| machine.apply(action, &mut Vec::new()).unwrap());
+    }
+    let score = machine.view().players[0].score;
+    let crazy = Submission { seed: 5, score, crazy: true, inputs: inputs.into(), ..plain.clone() };
+    assert_eq!([server.submit(&plain).0, server.submit(&crazy).0], [201, 201]);
+    let text = server.get(&format!("{PATH}?limit=1")).body_mut().read_to_string().unwrap();
+    let table: Table = serde_json::from_str(&text).unwrap();
+    assert_eq!((table.scores, table.without_crazy), (vec![row(&crazy)], vec![row(&plain)]));
 }

@@ -1,4 +1,5 @@
-//! A stroke font for printable ASCII and the letters of Latin-1.
+//! A stroke font for printable ASCII, and the letters of Latin-1 and of most other European alphabets
+//! that are Latin.
 
 mod glyphs;
 
@@ -8,7 +9,7 @@ use std::sync::LazyLock;
 use tiny_skia::{PathBuilder, Transform};
 
 use super::shape::{Point, Shape, between};
-use glyphs::{ACCENTS, CEDILLA, DOTLESS_I, GLYPHS};
+use glyphs::{ACCENTS, ATTACHMENTS, GLYPHS};
 
 /// In the units of the glyphs.
 pub const CAP_HEIGHT: f32 = 10.0;
@@ -60,11 +61,11 @@ fn cut_font() -> BTreeMap<char, Glyph> {
         }
         font.insert(character, glyph);
     }
-    let dotless_i = Glyph::plain(DOTLESS_I);
     let above = ACCENTS.iter().map(|&row| (row, ACCENT_LIFT));
-    for ((accented, plain, accent), lift) in above.chain([(CEDILLA, 0.0)]) {
+    for ((accented, plain, accent), lift) in above.chain(ATTACHMENTS.iter().map(|&row| (row, 0.0)))
+    {
         for (character, plain) in accented.chars().zip(plain.chars()) {
-            let base = if plain == 'i' { &dotless_i } else { &font[&plain] };
+            let base = &font[&if plain == 'i' { 'ı' } else { plain }];
             let glyph = base.accented(accent, if plain.is_uppercase() { lift } else { 0.0 });
             font.insert(character, glyph);
         }

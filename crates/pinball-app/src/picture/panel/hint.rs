@@ -1,5 +1,6 @@
-//! What to press now.
+//! What has happened, and what to press now.
 
+use crate::frame::News;
 use crate::language::Language;
 use crate::picture::colour::*;
 use crate::picture::pen::Pen;
@@ -14,7 +15,10 @@ pub enum Hint {
     Flip,
     /// How many there are, and whether one of them waits in the launcher.
     Balls(usize, bool),
+    /// With whether a ball waits in the launcher.
+    News(News, bool),
     NewWheel,
+    NearTilt,
     Tilt,
     Replay,
 }
@@ -31,7 +35,7 @@ impl Hint {
         let launch = say("Hold Space, then let go", "Leertaste halten, loslassen");
         let flip = say("Ctrl and Enter work the flippers", "Strg und Enter bewegen die Flipper");
         let join = say("+ adds a player", "+ fügt einen Spieler hinzu");
-        let count;
+        let written;
         let (headline, detail, colour) = match self {
             Self::Start => (
                 say("Press Space to play", "Leertaste startet das Spiel"),
@@ -42,9 +46,18 @@ impl Hint {
             Self::Launch => (launch, flip, GOLD),
             Self::Flip => (say("Shoot for the moon", "Auf zum Mond"), flip, CYAN),
             Self::Balls(balls, one_waits) => {
-                count = format!("{balls} {}", say("balls in play", "Kugeln im Spiel"));
-                (count.as_str(), if one_waits { launch } else { flip }, PINK.light(0.2))
+                written = format!("{balls} {}", say("balls in play", "Kugeln im Spiel"));
+                (written.as_str(), if one_waits { launch } else { flip }, PINK.light(0.2))
             }
+            Self::News(news, one_waits) => {
+                written = headline(news, language);
+                (written.as_str(), if one_waits { launch } else { flip }, GREEN)
+            }
+            Self::NearTilt => (
+                say("Careful", "Vorsicht"),
+                say("One more nudge tilts the table", "Noch ein Stoß führt zum Tilt"),
+                ORANGE,
+            ),
             Self::NewWheel => (
                 say("Five flags on the moon", "Fünf Flaggen auf dem Mond"),
                 say("A new one is on its way", "Ein neuer ist unterwegs"),
@@ -61,4 +74,20 @@ impl Hint {
         pen.text(headline, (x, y - 9.0), bold(11.0).centred().within(room), colour);
         pen.text(detail, (x, y + 11.0), regular(9.0).centred().within(room), PAPER.dark(0.12));
     }
+}
+
+fn headline(news: News, language: Language) -> String {
+    let (english, german) = match news {
+        News::Turn(player) => {
+            (format!("Player {player} is up"), format!("Spieler {player} ist dran"))
+        }
+        News::BallsLeft(1) => ("Last ball".into(), "Letzte Kugel".into()),
+        News::BallsLeft(count) => (format!("{count} balls left"), format!("Noch {count} Kugeln")),
+        News::ExtraBall => ("Extra ball!".into(), "Extrakugel!".into()),
+        News::Flags(count) => (
+            format!("Flag {count} of 5 on the moon!"),
+            format!("Flagge {count} von 5 auf dem Mond!"),
+        ),
+    };
+    language.pick(english, german)
 }

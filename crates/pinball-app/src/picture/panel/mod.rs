@@ -93,9 +93,11 @@ pub fn readouts(frame: &Frame) -> Vec<Readout> {
     let hint = match game.mode {
         Mode::Attract => Hint::Start,
         _ if game.tilt.tilted => Hint::Tilt,
+        _ if game.tilt.is_near() => Hint::NearTilt,
         Mode::Joining if game.player_count < game.players.len() => Hint::LaunchOrJoin,
         _ if game.balls.len() > 1 => Hint::Balls(game.balls.len(), game.balls.waiting().is_some()),
         _ if game.wheel_panel.is_running() => Hint::NewWheel,
+        _ if let Some(news) = frame.news => Hint::News(news, game.balls.waiting().is_some()),
         _ if game.balls.waiting().is_some() => Hint::Launch,
         _ => Hint::Flip,
     };

@@ -120,7 +120,7 @@ impl Readout {
             }
             Self::Bonus(_) => gauge(pen, area, "BONUS", "", CYAN),
             Self::Multiplier(times) => {
-                let caption = language.pick("MULTIPLIER", "FAKTOR");
+                let caption = language.pick("BONUS X", "BONUS MAL");
                 gauge(pen, area, caption, &format!("x{times}"), CYAN);
             }
             Self::BumperValue(value) => {
