@@ -81,7 +81,13 @@ check_borland_c() {
     [ -s "$far/borland-c/include/borland.h" ] || fail "borland-c lacks its header"
 }
 
+check_game_and_server() {
+    cargo_in pinball-scores "borland pinball" check --quiet
+    cargo_in pinball-app "borland pinball pinball-scores parity16" check --quiet
+}
+
 unpack_crates
 use_borland_without_c
 check_borland_c
 run_example
+check_game_and_server

@@ -1,3 +1,7 @@
+use std::io::Write;
+use std::net::TcpStream;
+use std::time::Duration;
+
 use pinball_scores::messages::{PATH, Submission};
 use tempfile::TempDir;
 
@@ -11,6 +15,17 @@ fn crowded(ticks: usize) -> Submission {
         speed: 1,
         inputs: format!("s{}", "*******10".repeat(ticks / 10)),
         ..game(1)
+    }
+}
+
+impl Server {
+    /// Opens a connection with these bytes, and leaves it open.
+    fn send(&self, text: &str) -> TcpStream {
+        let address = self.url["http://".len()..].trim_end_matches('/');
+        let mut stream = TcpStream::connect(address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        stream.write_all(text.as_bytes()).unwrap();
+        stream
     }
 }
 

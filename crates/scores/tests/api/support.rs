@@ -1,11 +1,9 @@
 //! The real server on a free loopback port, and games to send it.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
-use std::time::Duration;
 
 use pinball::{Action, Autoplayer, Input, Machine, Mode, Rules};
 use pinball_scores::inputs;
@@ -39,15 +37,6 @@ impl Server {
         let mut process = self.process.lock().unwrap();
         process.kill().unwrap();
         process.wait().unwrap();
-    }
-
-    /// Opens a connection with these bytes, and leaves it open.
-    pub fn send(&self, text: &str) -> TcpStream {
-        let address = self.url["http://".len()..].trim_end_matches('/');
-        let mut stream = TcpStream::connect(address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
-        stream.write_all(text.as_bytes()).unwrap();
-        stream
     }
 
     pub fn post(&self, body: &str) -> Result<(u16, Value), ureq::Error> {
