@@ -59,7 +59,8 @@ impl Diff {
     fn open(paths: [&Path; 2], options: &ReadOptions, verdict: &mut TraceVerdict) -> Result<Self> {
         let [first, second] =
             paths.map(|path| Rows::open_with(path, Role::Recording, options, &|_| false));
-        let sides = [first?, second?];
+        let mut sides = [first?, second?];
+        sides.iter_mut().for_each(Rows::keep_quotes_of_values);
         headers::check_options(&sides, options)?;
         if sides.iter().any(|side| side.columns.result.is_some_and(|it| side.is_hex(it))) {
             bail!("--hex: diff does not know a result's type; write `0x` before its digits");
@@ -76,6 +77,7 @@ impl Diff {
             verdict.notes.push("the digests cover different fields, so only columns count".into());
         }
         let (pairs, unpaired) = pair_columns(&sides);
+        let undecided = headers::doubt(&sides, &unpaired);
         Ok(Self {
             check: Check {
                 printed_precision: options.printed_precision.then(Inexactness::default),
@@ -93,7 +95,7 @@ impl Diff {
             lacks_digest: false,
             assumes_real48: false,
             trusts_digests: false,
-            undecided: None,
+            undecided,
             shared_placeholder: None,
             differences: Vec::new(),
         })

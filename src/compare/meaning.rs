@@ -24,6 +24,14 @@ pub(super) fn of_values(a: &str, b: &str) -> Likeness {
     if a == b {
         return Likeness::Same;
     }
+    if let (Some(inner), None, other, _) | (None, Some(inner), _, other) =
+        (plain_string(a), plain_string(b), b, a)
+    {
+        return match of_values(inner, other) {
+            _ if inner == other => Likeness::Same,
+            likeness => likeness.max(Likeness::DependsOnType),
+        };
+    }
     if let (Some(first), Some(second)) = (integer(a), integer(b)) {
         let is_pattern = |text, pattern: i64, number: i64| {
             let wraps = [8, 16, 32]
@@ -147,6 +155,11 @@ fn integer(text: &str) -> Option<i64> {
     truth.map(|truth| truth as i64).or_else(number)
 }
 
+/// What is inside quotes that could as well be left out.
+fn plain_string(text: &str) -> Option<&str> {
+    text.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains(['"', '\\']))
+}
+
 fn valid_hex(text: &str) -> Option<&str> {
     hex_digits(text).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
@@ -179,6 +192,10 @@ mod tests {
             ("1E5", "01e5", Same),
             ("1e2", "100.0", Same),
             ("1E2", "1E3", Different),
+            ("\"7\"", "7", Same),
+            ("\"007\"", "7", DependsOnType),
+            ("\"007\"", "\"7\"", Different),
+            ("\"8\"", "7", Different),
             ("65535", "-1", Different),
             ("0x000000000081", "129", Different),
             ("0x000000000001", "0", Different),

@@ -66,7 +66,10 @@ pub(super) fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
     for (side, rows) in sides.iter().enumerate() {
         for &column in &rows.columns.fields {
             let name = &rows.columns.names[column];
-            by_name.entry(name.to_lowercase()).or_insert((name, [None; 2])).1[side] = Some(column);
+            // Such a header may be a title, so what it leaves unnamed is paired by its place.
+            let by_place = sides.iter().all(Rows::has_bare_header) && rows.is_unnamed(column);
+            let key = if by_place { Err(column) } else { Ok(name.to_lowercase()) };
+            by_name.entry(key).or_insert((name, [None; 2])).1[side] = Some(column);
         }
     }
     let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());

@@ -43,10 +43,8 @@ impl Dialect {
 
         let (first_text, first) = lines.first().copied().unwrap_or(("", 1));
         let found = search.among(&lines);
-        let comment = comments.iter().rfind(|(_, number)| *number < first);
-        let commented = comment.and_then(|&it| search.in_comment(it, first_text));
-        let commented = commented.filter(|commented| {
-            found.is_none_or(|found| commented.rank.known_names > found.rank.known_names)
+        let commented = search.among_comments(&comments, &lines).filter(|commented| {
+            found.is_none_or(|it| it.rank.known_names == 0 && commented.rank.known_names > 0)
         });
         let header = commented.or(found).or_else(|| search.among_numbers((first_text, first)));
         Self {
@@ -54,7 +52,7 @@ impl Dialect {
             header_line: header.map_or(first, |it| it.line),
             header: match header {
                 None => Header::Missing,
-                Some(it) if it.line < first => Header::Commented,
+                Some(_) if commented.is_some() => Header::Commented,
                 Some(it) if it.line > first && !it.rank.has_step_and_entry => Header::Guessed,
                 Some(_) => Header::Plain,
             },

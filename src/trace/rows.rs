@@ -101,6 +101,27 @@ impl Rows {
         !numbers.commas_separate || numbers.mark.is_some() || numbers.is_hex.contains(&true)
     }
 
+    /// For a reader with no types, to which `"007"` and `"7"` are not the same.
+    pub fn keep_quotes_of_values(&mut self) {
+        self.sheet.keep_quotes =
+            self.columns.fields.iter().copied().chain(self.columns.result).collect();
+        self.sheet.keep_quotes.sort_unstable();
+    }
+
+    /// Whether nothing but its shape shows that the header is one.
+    pub fn has_bare_header(&self) -> bool {
+        self.columns.fields.len() + self.columns.dropped.len() == self.header().len()
+    }
+
+    /// Whether it has comments or a title, of which one may be the true header.
+    pub fn has_other_possible_header(&self) -> bool {
+        self.has_bare_header() && self.sheet.dialect.header_line > 1
+    }
+
+    pub fn is_unnamed(&self, column: usize) -> bool {
+        self.header()[column] == self.sheet.name_for_unnamed(column)
+    }
+
     pub fn is_hex(&self, column: usize) -> bool {
         self.numbers.borrow().is_hex[column]
     }
@@ -137,6 +158,12 @@ impl Rows {
             let line = dialect.header_line;
             notes.push(format!(
                 "{name}:{line}: this is taken for the header, and what is above for a title"
+            ));
+        }
+        if dialect.header == Header::Commented {
+            notes.push(format!(
+                "{name}:{}: this comment is taken for the header",
+                dialect.header_line
             ));
         }
         if self.sheet.has_rows_wider_than_header() {

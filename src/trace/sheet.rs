@@ -23,6 +23,8 @@ pub(super) struct Sheet {
     pub origin: Option<Origin>,
     pub header: Vec<String>,
     pub dialect: Dialect,
+    /// The columns that may hold strings, in order. Their quotes stay, even after padding.
+    pub keep_quotes: Vec<usize>,
     /// The cells in each row, which the first row settles.
     width: Option<usize>,
     /// How many columns there are up to the last with a name.
@@ -67,6 +69,7 @@ impl Sheet {
             origin: None,
             header: Vec::new(),
             dialect,
+            keep_quotes: Vec::new(),
             width: None,
             named: 0,
             ends_in_digest: false,
@@ -101,7 +104,8 @@ impl Sheet {
                 }
                 ensure!(
                     self.dialect.header != Header::Missing,
-                    "{}: this is a row of values: put a header with the columns' names above it",
+                    "{}: this reads as a row of values. If it is one, put a header above it; if it \
+                     is a title, delete it; if it is the header, name a column with --column NAME=NAME",
                     self.place()
                 );
                 self.name_columns(cells);
@@ -117,10 +121,14 @@ impl Sheet {
 
     fn name_columns(&mut self, mut names: Vec<String>) {
         self.named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        for (name, number) in names.iter_mut().zip(1..).filter(|(name, _)| name.is_empty()) {
-            *name = format!("(column {number} of {})", self.name);
+        for (column, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+            *name = self.name_for_unnamed(column);
         }
         self.header = names;
+    }
+
+    pub fn name_for_unnamed(&self, column: usize) -> String {
+        format!("(column {} of {})", column + 1, self.name)
     }
 
     /// Moves to the next row, which has one cell for each column.
@@ -221,7 +229,14 @@ impl Sheet {
 
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
-        unpadded(&self.record[column])
+        match self.record[column].trim_ascii() {
+            // A runtime error has to be seen as one, and no number starts so.
+            [b'"', b'E' | b'e', ..] => unpadded(&self.record[column]),
+            [b'"', ..] if self.keep_quotes.binary_search(&column).is_err() => {
+                unpadded(&self.record[column])
+            }
+            trimmed => trimmed,
+        }
     }
 
     /// Whether these cells have not even a space.
@@ -255,7 +270,6 @@ impl Sheet {
 
 /// After padding, the CSV reader takes quotes as part of the cell. Those of a string that needs
 /// them stay.
-#[inline]
 fn unpadded(cell: &[u8]) -> &[u8] {
     match cell.trim_ascii() {
         [b'"', inner @ .., b'"'] if cell[0] != b'"' && is_bare(inner) => inner,

@@ -126,6 +126,15 @@ fn the_first_calls_of_two_logs_are_compared() {
     for (old, new) in [("tick,1", "tock,1"), (",5,", ",E205,"), ("beep", "")] {
         project.diff(log, &log.replace(old, new), 1);
     }
+    project.diff(&log.replace("tick,1", "tock,1"), "x,result\n1,5\n2,0\n", 0);
+    assert_has(&project.run("diff a.csv b.csv --entry tick", 1), "expected tock, got tick");
     let injected = log.replace("tick,1,5,beep", ",1,,");
     assert_has(&project.diff(log, &injected, 0), "neither made nor compared");
+}
+
+#[test]
+fn a_string_keeps_its_quotes_after_padding() {
+    let (project, padded) = (Project::new(), "step, s\n0, \"007\"\n1, \"007\"\n");
+    project.diff(padded, &padded.replace("007", "7"), 1);
+    project.diff(padded, "step,s\n0,\"\"\"007\"\"\"\n1,007\n", 0);
 }

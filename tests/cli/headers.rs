@@ -23,7 +23,7 @@ fn a_header_may_start_with_a_hash() {
 #[test]
 fn a_file_with_no_header_is_refused() {
     let project = Project::new();
-    let cause = "this is a row of values";
+    let cause = "this reads as a row of values";
     for rows in [ROWS, "a,1,2\nFF,A0,B1\nb,3,4\n", "# Tuesday\n1;2\n3;4\n"] {
         assert_has(&project.diff(rows, rows, 2), cause);
     }
@@ -43,6 +43,26 @@ fn a_row_without_digits_is_not_taken_for_the_header() {
     }
     let numbered = format!("step,0,1\n{ROWS}");
     assert_has(&project.diff(&numbered, &numbered.replace("22", "23"), 1), "1: expected 22");
+}
+
+#[test]
+fn a_header_that_is_in_doubt_hides_no_difference() {
+    let project = Project::new();
+    for (trace, old, new, status) in [
+        ("# x,mode,y\n1,on,2\n,off,\n3,on,4\n5,on,6\n", "5", "7", 1),
+        ("# x,y\n.5,.25\n1,2\n3,4\n", ".25", ".75", 1),
+        ("# x,y\nFF,AB\n1,2\n3,4\n", "AB", "AC", 2),
+        ("Title,,\n# x,y,z\n0,1,2\n1,2,3\n", "3", "4", 1),
+        ("# x,y\n# run 1, Tuesday\n0,1\n1,2\n", "1, Tuesday\n0,1\n1", "2, Tuesday\n0,1\n9", 2),
+        ("# step, entry, result\nstep,entry,x\n0,,1\n1,tick,2\n", "2", "3", 1),
+    ] {
+        project.diff(trace, trace, 0);
+        project.diff(trace, &trace.replace(old, new), status);
+    }
+    project.replay("Title,,\n# step,entry,x\n0,,1\n1,tick,2\n", 0);
+    let numbered = "x,mode,2d\n1,on,7\n,off,\n4,on,6\n";
+    assert_has(&project.diff(numbered, &numbered.replace('4', "5"), 2), "--column NAME=NAME");
+    project.run("diff a.csv b.csv --column x=x", 1);
 }
 
 #[test]

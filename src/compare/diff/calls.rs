@@ -9,10 +9,18 @@ use crate::text::is_error_mark;
 use crate::trace::{Rows, may_be_placeholder};
 
 impl Diff {
-    /// A log of the state after each call tells of one in its first row too.
+    /// A log of the state after each call tells of one in its first row too. That row may as well be
+    /// an injection, so it takes two that do.
     pub(super) fn compare_first_calls(&mut self) -> Result<()> {
         if self.sides.iter().all(|side| side.call_column().is_some()) {
-            self.compare_cells(self.columns(|it| it.entry), false, meaning::of_calls)?;
+            let entry = |side: &Rows| match side.columns.entry {
+                Some(column) => side.parse(column, |text| Ok(Some(text.to_owned()))),
+                None => Ok(side.default_entry.clone()),
+            };
+            if let (Some(a), Some(b)) = (entry(&self.sides[0])?, entry(&self.sides[1])?) {
+                let likeness = meaning::of_calls(&a, &b);
+                self.note(self.columns(|it| it.entry), [a, b], likeness);
+            }
             self.compare_results(false)?;
             self.compare_cells(self.columns(|it| it.calls), false, meaning::of_calls)?;
             self.sides.iter_mut().for_each(Rows::mark_call_as_compared);

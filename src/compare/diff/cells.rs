@@ -68,8 +68,10 @@ impl Diff {
         if let (Some(gap), Some(inexactness)) = (gap, &mut self.check.printed_precision) {
             return inexactness.add(gap);
         }
-        let doubt =
-            self.doubt(&texts).or((likeness == Likeness::DependsOnType).then_some("use `replay`"));
+        let is_field = columns[0].is_some_and(|it| self.sides[0].columns.fields.contains(&it));
+        let doubt = self
+            .doubt(&texts, is_field)
+            .or((likeness == Likeness::DependsOnType).then_some("use `replay`"));
         if let Some(advice) = doubt {
             return self.leave_undecided(columns[0], texts, advice);
         }
@@ -120,7 +122,12 @@ impl Diff {
     }
 
     /// What to do, if the two would be the same under another reading of one.
-    fn doubt(&self, texts: &[String; 2]) -> Option<&'static str> {
+    fn doubt(&self, texts: &[String; 2], is_field: bool) -> Option<&'static str> {
+        let for_hex = if is_field {
+            "if the column is hex, name it with --hex"
+        } else {
+            "if it is hex, write `0x` before it"
+        };
         [0, 1].into_iter().find_map(|side| {
             let (text, other) = (&texts[side], &texts[1 - side]);
             if self.sides[side].has_guessed_mark() && text.replace('.', "") == *other {
@@ -128,8 +135,7 @@ impl Diff {
             }
             let hides_hex = meaning::may_be_other_hex(text, other)
                 && meaning::of_values(text, other) != Likeness::Different;
-            (hides_hex || meaning::is_same_as_bare_hex(text, other))
-                .then_some("if the column is hex, name it with --hex")
+            (hides_hex || meaning::is_same_as_bare_hex(text, other)).then_some(for_hex)
         })
     }
 

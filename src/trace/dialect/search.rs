@@ -21,6 +21,7 @@ pub(super) struct Candidate {
     pub line: u64,
     pub separator: char,
     pub rank: Rank,
+    cells: usize,
     has_numbers: bool,
 }
 
@@ -45,11 +46,11 @@ impl Search<'_> {
             });
             let (rows, candidates): (Vec<_>, Vec<_>) = (self.candidates(line, next))
                 .partition(|it| it.has_numbers && !it.rank.has_step_and_entry);
-            shapes_of_rows.extend(rows.iter().map(|it| (it.separator, it.rank.width)));
-            for candidate @ Candidate { separator, rank, .. } in candidates {
+            shapes_of_rows.extend(rows.iter().map(|it| (it.separator, it.cells)));
+            for candidate @ Candidate { separator, rank, cells, .. } in candidates {
                 // Read with another separator, any row is a single name.
-                let may_be_row = shapes_of_rows.contains(&(separator, rank.width))
-                    || (rank.width == 1 && !shapes_of_rows.is_empty());
+                let may_be_row = shapes_of_rows.contains(&(separator, cells))
+                    || (cells == 1 && !shapes_of_rows.is_empty());
                 let is_free = !has_rows_begun && (rank.known_names > 0 || !may_be_row);
                 if best.is_none_or(|it| rank > it.rank) && (rank.has_step_and_entry || is_free) {
                     best = Some(candidate);
@@ -62,14 +63,20 @@ impl Search<'_> {
         best
     }
 
-    /// `first` is the line below it.
-    pub fn in_comment(&self, (text, number): Line, first: &str) -> Option<Candidate> {
-        let names = text.replacen('#', "", 1);
-        let width = |separator| cells(first, separator).count();
-        let widest = self.separators.iter().map(|&it| width(it)).max()?;
-        let fits = |it: &Candidate| it.rank.is_as_wide_as_next && width(it.separator) == widest;
-        let candidate = self.candidates((&names, number), first).find(fits)?;
-        (!candidate.has_numbers && !Origin::is_announced_by(text)).then_some(candidate)
+    /// Only those above the first line with numbers. Of equals it takes the last.
+    pub fn among_comments(&self, comments: &[Line], lines: &[Line]) -> Option<Candidate> {
+        let first_row = lines.iter().find(|&&it| self.candidates(it, "").any(|it| it.has_numbers));
+        let above = comments.iter().take_while(|it| first_row.is_none_or(|row| it.1 < row.1));
+        let candidates = above.filter_map(|&(text, number)| {
+            let (below, _) = lines.get(lines.partition_point(|it| it.1 < number))?;
+            let widest = self.separators.iter().map(|&it| cells(below, it).count()).max()?;
+            let names = text.replacen('#', "", 1);
+            let mut candidates = self.candidates((&names, number), below);
+            let candidate =
+                candidates.find(|it| it.rank.is_as_wide_as_next && it.cells == widest)?;
+            (!candidate.has_numbers && !Origin::is_announced_by(text)).then_some(candidate)
+        });
+        candidates.max_by_key(|it| it.rank.known_names)
     }
 
     /// Such as `step,0,1,2`.
@@ -83,14 +90,19 @@ impl Search<'_> {
             let names = all.iter().filter(|cell| !cell.is_empty());
             let names: Vec<_> = names.map(|it| self.options.our_name(it).unwrap_or(it)).collect();
             let has = |wanted: &str| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
-            let reserved = RESERVED_COLUMNS.into_iter().filter(|name| has(name)).count();
+            let is_known = |name: &str| {
+                RESERVED_COLUMNS.iter().any(|it| name.eq_ignore_ascii_case(it))
+                    || (self.is_field)(name)
+                    || self.options.our_name(name).is_some()
+            };
             let rank = Rank {
                 has_step_and_entry: has("step") && has("entry"),
-                known_names: reserved + names.iter().filter(|name| (self.is_field)(name)).count(),
+                known_names: all.iter().filter(|name| is_known(name)).count(),
                 is_as_wide_as_next: all.len() == cells(next, separator).count(),
                 width: all.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
             };
-            Candidate { line, separator, rank, has_numbers: names.iter().any(|it| is_number(it)) }
+            let has_numbers = names.iter().any(|it| is_number(it));
+            Candidate { line, separator, rank, cells: all.len(), has_numbers }
         })
     }
 }
@@ -98,6 +110,6 @@ impl Search<'_> {
 /// In any spelling, but not a name such as `1up`.
 fn is_number(cell: &str) -> bool {
     let is_part = |it: char| !it.is_alphabetic() || it.is_ascii_hexdigit() || "xXhH".contains(it);
-    cell.trim_start_matches(['-', '+', '$']).starts_with(|first: char| first.is_ascii_digit())
+    cell.trim_start_matches(['-', '+', '$', '.']).starts_with(|first: char| first.is_ascii_digit())
         && cell.chars().all(is_part)
 }
