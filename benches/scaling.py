@@ -4,6 +4,7 @@ Usage: scaling.py PARITY16 [SIZE...]. docs/limits.md has the method and the resu
 """
 
 import hashlib
+import resource
 import subprocess
 import sys
 import tempfile
@@ -70,14 +71,20 @@ def write_job(folder: Path, size: dict[str, int]) -> None:
         (folder / f"scripts/{number}.csv").write_text("\n".join(script) + "\n")
 
 
+def seconds_of_children() -> float:
+    """GNU time gives only hundredths, which are too coarse for the small jobs."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def cost(command: list[str], folder: Path) -> tuple[float, float]:
     """CPU seconds and peak megabytes. A direct child's peak would include this process's."""
-    timed = ["/usr/bin/time", "--format", "%U %S %M", *command]
+    timed = ["/usr/bin/time", "--format", "%M", *command]
+    before = seconds_of_children()
     done = subprocess.run(timed, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-    user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
-    return max(user + system, 0.01), kilobytes / 1024
+    return seconds_of_children() - before, float(done.stderr.splitlines()[-1]) / 1024
 
 
 def measure(parity16: Path, name: str, count: int) -> dict[str, tuple[float, float]]:
@@ -101,7 +108,7 @@ def main() -> None:
         for command, (time, peak) in usual.items():
             long, high = tenfold[command]
             print(
-                f"| {count:,} {name} | `{command}` | {time:.2f} → {long:.2f} | {long / time:.1f} "
+                f"| {count:,} {name} | `{command}` | {time:.3f} → {long:.3f} | {long / time:.1f} "
                 f"| {peak:.0f} → {high:.0f} | {high / peak:.1f} |",
                 flush=True,
             )

@@ -230,13 +230,17 @@ impl Sheet {
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
         match self.record[column].trim_ascii() {
-            // A runtime error has to be seen as one, and no number starts so.
-            [b'"', b'E' | b'e', ..] => unpadded(&self.record[column]),
-            [b'"', ..] if self.keep_quotes.binary_search(&column).is_err() => {
-                unpadded(&self.record[column])
-            }
+            [b'"', ..] => self.quoted_cell(column),
             trimmed => trimmed,
         }
+    }
+
+    #[cold]
+    fn quoted_cell(&self, column: usize) -> &[u8] {
+        let (kept, bare) = (self.record[column].trim_ascii(), unpadded(&self.record[column]));
+        // A runtime error has to be seen as one, and no number starts so.
+        let may_be_error = matches!(bare, [b'E' | b'e', ..]);
+        if !may_be_error && self.keep_quotes.binary_search(&column).is_ok() { kept } else { bare }
     }
 
     /// Whether these cells have not even a space.
