@@ -72,9 +72,11 @@ pub(super) fn pair_columns(sides: &[Rows; 2]) -> (Vec<Pair>, Vec<String>) {
             by_name.entry(key).or_insert((name, [None; 2])).1[side] = Some(column);
         }
     }
+    // Row numbers alone are no evidence.
+    let shares_a_name = by_name.iter().any(|(key, (_, it))| key.is_ok() && !it.contains(&None));
     let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
     for (name, columns) in by_name.into_values() {
-        if let [Some(first), Some(second)] = columns {
+        if shares_a_name && let [Some(first), Some(second)] = columns {
             pairs.push(Pair {
                 columns: [first, second],
                 held: Default::default(),

@@ -17,13 +17,17 @@ pub struct Columns {
     pub digest: Option<usize>,
     /// Those that the user has mapped to nothing.
     pub dropped: Vec<usize>,
-    /// All the others.
+    /// All the others, in order.
     pub fields: Vec<usize>,
     /// Our name for each column.
     pub names: Vec<String>,
 }
 
 impl Columns {
+    pub fn is_field(&self, column: usize) -> bool {
+        self.fields.binary_search(&column).is_ok()
+    }
+
     pub(super) fn find(header: &[String], options: &ReadOptions) -> Result<Self> {
         let names = header.iter().map(|name| options.our_name(name).unwrap_or(name).to_owned());
         let names: Vec<_> = names.collect();

@@ -60,6 +60,7 @@ fn a_header_that_is_in_doubt_hides_no_difference() {
         project.diff(trace, &trace.replace(old, new), status);
     }
     project.replay("Title,,\n# step,entry,x\n0,,1\n1,tick,2\n", 0);
+    assert_has(&project.diff(",x\n0,1\n1,2\n", ",y\n0,5\n1,6\n", 2), "nothing was compared");
     let numbered = "x,mode,2d\n1,on,7\n,off,\n4,on,6\n";
     assert_has(&project.diff(numbered, &numbered.replace('4', "5"), 2), "--column NAME=NAME");
     project.run("diff a.csv b.csv --column x=x", 1);

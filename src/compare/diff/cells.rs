@@ -68,7 +68,7 @@ impl Diff {
         if let (Some(gap), Some(inexactness)) = (gap, &mut self.check.printed_precision) {
             return inexactness.add(gap);
         }
-        let is_field = columns[0].is_some_and(|it| self.sides[0].columns.fields.contains(&it));
+        let is_field = columns[0].is_some_and(|it| self.sides[0].columns.is_field(it));
         let doubt = self
             .doubt(&texts, is_field)
             .or((likeness == Likeness::DependsOnType).then_some("use `replay`"));
@@ -81,7 +81,7 @@ impl Diff {
             difference = difference.with_reals(expected, got);
         }
         let repeats = self.sides.iter().zip(columns).find(|(rows, column)| {
-            let is_field = column.filter(|it| rows.columns.fields.contains(it));
+            let is_field = column.filter(|&it| rows.columns.is_field(it));
             rows.origin().is_none() && is_field.is_some_and(|it| rows.cell(it).is_empty())
         });
         difference.note =
