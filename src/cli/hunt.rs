@@ -120,8 +120,11 @@ impl Args {
             paths => paths.iter().map(|it| find_traces(it)).collect::<Result<Vec<_>>>()?.concat(),
         };
         let start_calls = self.start.iter().map(|text| target.parse_call(text).context("--start"));
-        let is_modest = self.threads.is_none_or(|it| it.get() <= MAX_THREADS);
-        ensure!(is_modest, "--threads: the limit is {MAX_THREADS}");
+        let most = most_threads();
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = self.threads.unwrap_or(cores.min(most));
+        ensure!(threads.get() <= MAX_THREADS, "--threads: the limit is {MAX_THREADS}");
+        ensure!(threads <= most, "--threads: `ulimit -v` leaves room for only {most}");
         ensure!(self.out.is_dir() || !self.out.exists(), "{}: not a folder", self.out.display());
         Ok(Options {
             traces,
@@ -130,7 +133,7 @@ impl Args {
             limit: self.cases.map_or(Limit::Time(self.seconds), |it| Limit::Cases(it.get())),
             seed: self.seed,
             shard: self.shard,
-            threads: self.threads.unwrap_or_else(default_threads),
+            threads,
             out: self.out.clone(),
             first: self.first,
             save_passing: self.save_passing,
@@ -138,11 +141,10 @@ impl Args {
     }
 }
 
-/// One for each core, as far as `ulimit -v` leaves room for their emulators.
-fn default_threads() -> NonZeroUsize {
+/// As many as `ulimit -v` leaves room for. Unicorn ends the process when it gets no memory.
+fn most_threads() -> NonZeroUsize {
     const ADDRESS_SPACE_OF_A_THREAD: u64 = 480 << 20;
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let room = getrlimit(Resource::RLIMIT_AS).map_or(u64::MAX, |(soft, _)| soft);
-    let count = cores.min(MAX_THREADS).min((room / ADDRESS_SPACE_OF_A_THREAD) as usize);
+    let count = MAX_THREADS.min((room / ADDRESS_SPACE_OF_A_THREAD) as usize);
     NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN)
 }

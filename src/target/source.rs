@@ -4,12 +4,16 @@ use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use crate::text::padded_decimal_warning;
+
+/// Two bytes can make a table, which takes hundreds.
+const MAX_TABLES: usize = 500_000;
 
 pub(super) struct Source<'a> {
     pub path: &'a Path,
@@ -18,6 +22,12 @@ pub(super) struct Source<'a> {
 
 impl Source<'_> {
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+        let opens = [TokenKind::Dot, TokenKind::LeftSquareBracket, TokenKind::LeftCurlyBracket];
+        let tokens = toml_parser::Source::new(self.text).lex();
+        if let Some(token) = tokens.filter(|it| opens.contains(&it.kind())).nth(MAX_TABLES) {
+            let place = self.place(token.span().start()..token.span().end());
+            bail!("{place}: more than the limit of {MAX_TABLES} tables, lists and dots");
+        }
         toml::from_str(self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let hint = self.hint(&span, error.message());

@@ -5,6 +5,8 @@ mod search;
 use self::search::Search;
 use super::ReadOptions;
 
+/// The header has to begin within this many bytes.
+pub(super) const HEAD_BYTES: u64 = 64 << 10;
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 #[derive(Clone, Copy)]
@@ -28,8 +30,9 @@ pub(crate) enum Header {
 }
 
 impl Dialect {
-    /// `start` is the file's first bytes.
+    /// `start` is the file's first [`HEAD_BYTES`].
     pub fn of(start: &[u8], options: &ReadOptions, is_field: &dyn Fn(&str) -> bool) -> Self {
+        let is_cut = start.len() as u64 == HEAD_BYTES;
         let lines_end_in_cr = !start.contains(&b'\n') && start.contains(&b'\r');
         let start = String::from_utf8_lossy(start);
         let lines = start.split(if lines_end_in_cr { '\r' } else { '\n' }).zip(1..);
@@ -42,7 +45,7 @@ impl Dialect {
         let search = Search { separators, options, is_field };
 
         let (first_text, first) = lines.first().copied().unwrap_or(("", 1));
-        let found = search.among(&lines);
+        let found = search.among(&lines, is_cut);
         let commented = search.among_comments(&comments, &lines).filter(|commented| {
             found.is_none_or(|it| it.rank.known_names == 0 && commented.rank.known_names > 0)
         });

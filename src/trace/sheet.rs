@@ -8,13 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::dialect::{Dialect, Header};
+use super::dialect::{Dialect, HEAD_BYTES, Header};
 use super::metered::Metered;
 use super::{DecimalMark, Digest, Origin, ReadOptions};
 
 const MAX_COLUMNS: usize = 500_000;
-/// The header has to begin within this many bytes.
-const HEAD_BYTES: u64 = 64 << 10;
 /// A workbook has a zero among these first bytes, and so has UTF-16 with no byte-order mark.
 const SIGNATURE_BYTES: usize = 16;
 

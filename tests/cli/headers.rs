@@ -76,3 +76,17 @@ fn what_follows_the_rows_changes_nothing() {
     }
     project.replay(&format!("{}# parity16 trace 1; start warm\n", project.trace), 2);
 }
+
+#[test]
+fn a_header_may_be_longer_than_what_is_read_to_find_it() {
+    let project = Project::new();
+    for (columns, separator) in [(7_000, ","), (7_000, ";"), (30_000, "\t")] {
+        let header: Vec<_> = (0..columns).map(|it| format!("col{it}")).collect();
+        let trace = |value| {
+            let row = vec![value; columns].join(separator);
+            format!("{}\n{row}\n{row}\n", header.join(separator))
+        };
+        let report = project.diff(&trace("1"), &trace("0x1"), 0);
+        assert_has(&report, &format!("compared {columns} values"));
+    }
+}

@@ -28,6 +28,17 @@ fn ordinary_work_fits() {
     let hunt =
         format!("$P hunt --target '{folder}/parity.toml' --no-traces --cases 20 --out found");
     assert_has(&capped(&project, &hunt, 0), "no divergence found");
+    assert_has(&capped(&project, &format!("{hunt} --threads 4"), 2), "room for only 2");
+}
+
+#[test]
+fn a_small_target_cannot_ask_for_millions_of_tables() {
+    let project = Project::new();
+    for (lines, cause) in [(31_000, "limit of 500000"), (8_300, "version")] {
+        let keys = (0..lines).map(|it| format!("k{it}{}=1\n", ".a".repeat(60)));
+        project.write("t.toml", keys.collect::<String>());
+        assert_has(&capped(&project, "$P replay --target t.toml", 2), cause);
+    }
 }
 
 #[test]

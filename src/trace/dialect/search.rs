@@ -36,11 +36,13 @@ pub(super) struct Rank {
 }
 
 impl Search<'_> {
-    pub fn among(&self, lines: &[Line]) -> Option<Candidate> {
+    /// `is_cut` says that the last line may go on.
+    pub fn among(&self, lines: &[Line], is_cut: bool) -> Option<Candidate> {
         let (mut best, mut has_rows_begun) = (None::<Candidate>, false);
         let mut shapes_of_rows = HashSet::new();
         for (index, &line) in lines.iter().enumerate() {
             let next = lines.get(index + 1).map_or("", |(text, _)| text);
+            let next = Some(next).filter(|_| !is_cut || index + 2 < lines.len());
             has_rows_begun |= best.is_some_and(|it| {
                 it.rank.known_names > 0 && cells(line.0, it.separator).any(is_number)
             });
@@ -65,13 +67,14 @@ impl Search<'_> {
 
     /// Only those above the first line with numbers. Of equals it takes the last.
     pub fn among_comments(&self, comments: &[Line], lines: &[Line]) -> Option<Candidate> {
-        let first_row = lines.iter().find(|&&it| self.candidates(it, "").any(|it| it.has_numbers));
+        let first_row =
+            lines.iter().find(|&&it| self.candidates(it, None).any(|it| it.has_numbers));
         let above = comments.iter().take_while(|it| first_row.is_none_or(|row| it.1 < row.1));
         let candidates = above.filter_map(|&(text, number)| {
             let (below, _) = lines.get(lines.partition_point(|it| it.1 < number))?;
             let widest = self.separators.iter().map(|&it| cells(below, it).count()).max()?;
             let names = text.replacen('#', "", 1);
-            let mut candidates = self.candidates((&names, number), below);
+            let mut candidates = self.candidates((&names, number), Some(below));
             let candidate =
                 candidates.find(|it| it.rank.is_as_wide_as_next && it.cells == widest)?;
             (!candidate.has_numbers && !Origin::is_announced_by(text)).then_some(candidate)
@@ -81,10 +84,15 @@ impl Search<'_> {
 
     /// Such as `step,0,1,2`.
     pub fn among_numbers(&self, line: Line) -> Option<Candidate> {
-        self.candidates(line, "").find(|it| it.rank.known_names > 0)
+        self.candidates(line, None).find(|it| it.rank.known_names > 0)
     }
 
-    fn candidates(&self, (text, line): Line, next: &str) -> impl Iterator<Item = Candidate> {
+    /// `next` is the line below, if it is known.
+    fn candidates(
+        &self,
+        (text, line): Line,
+        next: Option<&str>,
+    ) -> impl Iterator<Item = Candidate> {
         self.separators.iter().map(move |&separator| {
             let all: Vec<_> = cells(text, separator).collect();
             let names = all.iter().filter(|cell| !cell.is_empty());
@@ -98,7 +106,7 @@ impl Search<'_> {
             let rank = Rank {
                 has_step_and_entry: has("step") && has("entry"),
                 known_names: all.iter().filter(|name| is_known(name)).count(),
-                is_as_wide_as_next: all.len() == cells(next, separator).count(),
+                is_as_wide_as_next: next.is_none_or(|it| all.len() == cells(it, separator).count()),
                 width: all.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
             };
             let has_numbers = names.iter().any(|it| is_number(it));

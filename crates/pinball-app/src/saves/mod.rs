@@ -64,8 +64,16 @@ impl Saves {
         self.shelf.load::<SettingsFile>().map(Settings::from)
     }
 
-    pub fn save_settings(&mut self, settings: Settings) {
-        self.shelf.update(|_| SettingsFile::from(settings));
+    /// What is not new keeps its stored value, which another running program may have changed.
+    pub fn save_settings(&mut self, old: Settings, new: Settings) {
+        self.shelf.update(|stored: Option<SettingsFile>| {
+            let stored = stored.map_or(new, Settings::from);
+            SettingsFile::from(Settings {
+                language: if new.language == old.language { stored.language } else { new.language },
+                speed: if new.speed == old.speed { stored.speed } else { new.speed },
+                sound: if new.sound == old.sound { stored.sound } else { new.sound },
+            })
+        });
     }
 
     /// Takes in what other running programs have saved.

@@ -64,6 +64,7 @@ impl Shell {
     }
 
     fn change(&mut self, item: Item, step: i16) {
+        let old = self.chosen;
         match item {
             Item::Language => {
                 self.chosen.language =
@@ -85,7 +86,7 @@ impl Shell {
             }
             Item::Resume | Item::End | Item::GiveUp | Item::Quit => return,
         }
-        self.saves.save_settings(self.chosen);
+        self.saves.save_settings(old, self.chosen);
     }
 
     pub(super) fn menu_lines(&self) -> Vec<(String, String)> {

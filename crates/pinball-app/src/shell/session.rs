@@ -72,7 +72,12 @@ impl Session {
 
     /// Back to the state after start-up. S3: only `RandSeed` is carried on.
     pub fn renew(&mut self, speed: i16) {
-        self.machine = Machine::new(self.machine.rules(), self.machine.view().random.seed, speed);
+        let mut random = self.machine.view().random;
+        // The server knows a game by its seed, and a very short game draws no number.
+        if self.log.as_ref().is_some_and(|log| log.seed == random.seed) {
+            random.below(1);
+        }
+        self.machine = Machine::new(self.machine.rules(), random.seed, speed);
         self.before = self.machine.view();
         self.log = None;
         self.logging = false;

@@ -34,7 +34,10 @@ fn version_1_is_written_as_documented() {
     let folder = tempdir().unwrap();
     let mut saves = open(folder.path());
     saves.add_score(Score { crazy: true, ..score(9) });
-    saves.save_settings(Settings { language: Language::German, speed: 4, sound: false });
+    saves.save_settings(
+        Settings::default(),
+        Settings { language: Language::German, speed: 4, sound: false },
+    );
     let read =
         |name| fs::read_to_string(folder.path().join(name)).unwrap().replace([' ', '\n'], "");
     assert_eq!(
@@ -124,7 +127,7 @@ fn a_newer_or_oversized_file_is_left_alone() {
         saves.load_scores();
         assert_eq!(notices(&mut saves), "");
         assert_eq!(saves.settings(), None);
-        saves.save_settings(Settings::default());
+        saves.save_settings(Settings::default(), Settings::default());
         saves.add_score(score(3));
         assert_eq!(notices(&mut saves).matches("was not saved").count(), 2);
         assert_eq!(points(&saves), [3]);
@@ -170,5 +173,15 @@ fn settings_may_be_spelled_as_in_the_ini() {
     let text = r#"{"version": 1, "language": "Deutsch", "speed": 40000}"#;
     fs::write(folder.path().join("settings.json"), text).unwrap();
     let expected = Settings { language: Language::German, speed: 5, sound: true };
+    assert_eq!(open(folder.path()).settings(), Some(expected));
+}
+
+#[test]
+fn two_running_games_keep_each_others_settings() {
+    let folder = tempdir().unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| Shell::new(setup(folder.path(), Rules::Modern)));
+    first.tap(&[Button::Escape, Button::Down, Button::Right]);
+    second.tap(&[Button::Escape, Button::Down, Button::Down, Button::Right]);
+    let expected = Settings { language: Language::German, speed: 4, sound: true };
     assert_eq!(open(folder.path()).settings(), Some(expected));
 }

@@ -109,6 +109,19 @@ fn a_game_that_is_ended_early_keeps_its_score_and_can_be_replayed() {
 }
 
 #[test]
+fn a_game_that_draws_no_number_does_not_pass_its_seed_on() {
+    let folder = tempdir().unwrap();
+    let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
+    let seeds = [(); 3].map(|()| {
+        shell.tap(&[Space, Escape, Down, Enter]);
+        shell.ticks(20);
+        shell.tap(&[Enter]);
+        shell.game_log().unwrap().seed
+    });
+    assert_eq!(std::collections::BTreeSet::from(seeds).len(), 3);
+}
+
+#[test]
 fn a_name_keeps_the_letters_that_the_font_lacks() {
     let folder = tempdir().unwrap();
     for typed in ["Łukasz Żółć 月", ""] {
