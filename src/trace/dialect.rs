@@ -46,9 +46,13 @@ impl Dialect {
 
         let (first_text, first) = lines.first().copied().unwrap_or(("", 1));
         let found = search.among(&lines, is_cut);
-        let commented = search.among_comments(&comments, &lines).filter(|commented| {
-            found.is_none_or(|it| it.rank.known_names == 0 && commented.rank.known_names > 0)
-        });
+        let commented = match found {
+            None => search.among_comments(&comments, &lines),
+            Some(it) if it.rank.known_names > 0 => None,
+            Some(_) => {
+                search.among_comments(&comments, &lines).filter(|it| it.rank.known_names > 0)
+            }
+        };
         let header = commented.or(found).or_else(|| search.among_numbers((first_text, first)));
         Self {
             separator: header.map_or(separators[0], |it| it.separator) as u8,

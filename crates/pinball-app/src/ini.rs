@@ -3,7 +3,7 @@
 use ::ini::{Ini, ParseOption};
 
 use crate::language::Language;
-use crate::saves::{Notice, SIZE_LIMIT, SPEEDS, Settings};
+use crate::saves::{Notice, SIZE_LIMIT, Settings, nearest_speed};
 
 const BUILT_IN: &[u8] = b"[Settings]\r\nLanguage=English\r\nSpeed=3\r\nSound=on\r\n";
 const LONGEST_QUOTE: usize = 40;
@@ -94,8 +94,7 @@ fn setting<T: PartialEq>(
 }
 
 fn speed(value: &str) -> Option<i16> {
-    let speed = whole_number(value)?;
-    Some(speed.clamp((*SPEEDS.start()).into(), (*SPEEDS.end()).into()) as i16)
+    whole_number(value).map(|speed| nearest_speed(speed as i64))
 }
 
 fn switch(value: &str) -> Option<bool> {

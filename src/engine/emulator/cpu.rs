@@ -190,14 +190,14 @@ impl Cpu {
         if let Some(at) = shared.halted_at.and_then(|linear| shared.memory.segmented(linear)) {
             registers.ip = at.offset;
         }
-        let stopped_at = shared.memory.linear(registers.instruction());
+        let stopped_at = || shared.memory.linear(registers.instruction());
         match (shared.halt, ended) {
             (Some(Halt::Exception(vector)), _) => {
                 Ok(self.interrupt_or_exception(vector, registers))
             }
             (Some(halt), _) => Ok(halt),
             (None, Err(uc_error::INSN_INVALID)) => Ok(Halt::InvalidInstruction),
-            (None, Ok(())) if stopped_at.is_some_and(|it| self.untranslatable.contains(&it)) => {
+            (None, Ok(())) if stopped_at().is_some_and(|it| self.untranslatable.contains(&it)) => {
                 Ok(Halt::InvalidInstruction)
             }
             (None, ended) => Err(anyhow!("Unicorn stopped for no known reason: {ended:?}")),

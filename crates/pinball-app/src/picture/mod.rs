@@ -27,6 +27,7 @@ use panel::Readout;
 use shape::{Area, area};
 use sprite::{Patch, Sprite};
 use table::Piece;
+pub use text::figure;
 
 const WHOLE: Area = area(0.0, 0.0, 640.0, 460.0);
 const PLAYFIELD: Area = Area { right: pinball::Table::WIDTH as f32, ..WHOLE };

@@ -20,7 +20,7 @@ pub use self::notice::Notice;
 use self::scores::ScoreFile;
 pub use self::scores::{ROWS, Score};
 use self::settings::SettingsFile;
-pub use self::settings::{SPEEDS, Settings};
+pub use self::settings::{SPEEDS, Settings, nearest_speed};
 
 /// In bytes. A larger file is neither used nor replaced.
 pub const SIZE_LIMIT: usize = 1 << 20;

@@ -9,6 +9,10 @@ use crate::language::Language;
 
 pub const SPEEDS: RangeInclusive<i16> = pinball::Machine::SPEEDS;
 
+pub fn nearest_speed(speed: i64) -> i16 {
+    speed.clamp((*SPEEDS.start()).into(), (*SPEEDS.end()).into()) as i16
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub language: Language,
@@ -49,7 +53,6 @@ impl From<Settings> for SettingsFile {
 
 impl From<SettingsFile> for Settings {
     fn from(SettingsFile { language, speed, sound, .. }: SettingsFile) -> Self {
-        let (slowest, fastest) = SPEEDS.into_inner();
-        Self { language, speed: speed.clamp(slowest.into(), fastest.into()) as i16, sound }
+        Self { language, speed: nearest_speed(speed), sound }
     }
 }

@@ -8,6 +8,7 @@ use super::tables::Page;
 use super::{Shell, help};
 use crate::frame::{Body, Overlay};
 use crate::language::Language;
+use crate::picture::figure;
 use crate::saves::Notice;
 
 pub fn player(number: usize, language: Language) -> String {
@@ -20,14 +21,6 @@ pub fn runtime_error(error: RuntimeError) -> Notice {
         format!("Runtime error {code}: this game cannot go on."),
         format!("Laufzeitfehler {code}: Dieses Spiel kann nicht weitergehen."),
     )
-}
-
-fn points(score: i32, language: Language) -> String {
-    let mut text = score.unsigned_abs().to_string();
-    for place in (1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(place, language.pick(',', '.'));
-    }
-    if score < 0 { format!("-{text}") } else { text }
 }
 
 impl Shell {
@@ -58,7 +51,7 @@ impl Shell {
             Card::GameOver { .. } => (say("Game over", "Spiel vorbei"), self.final_scores()),
             Card::Name(entry) => {
                 let (who, score) =
-                    (player(entry.player, language), points(entry.score.score, language));
+                    (player(entry.player, language), figure(entry.score.score, language));
                 let prompt = format!("{who}: {score}. {}", say("Your name?", "Dein Name?"));
                 let name = showable(&entry.score.name);
                 let title = if entry.is_high {
@@ -86,7 +79,7 @@ impl Shell {
         let (game, language) = (self.session.machine.view(), self.settings.language);
         let lines = (1..).zip(&game.players[..game.player_count]).map(|(number, state)| {
             let tag = if state.is_crazy() { " (crazy)" } else { "" };
-            format!("{}: {}{tag}", player(number, language), points(state.score, language))
+            format!("{}: {}{tag}", player(number, language), figure(state.score, language))
         });
         Body::Text(lines.collect())
     }

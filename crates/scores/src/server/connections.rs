@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::serve::Listener;
-use axum::{Extension, Router};
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
@@ -16,7 +19,11 @@ pub async fn serve(mut listener: TcpListener, router: Router, patience: Duration
     loop {
         // This `accept` waits out errors, such as too many open files.
         let (stream, peer) = Listener::accept(&mut listener).await;
-        let service = TowerToHyperService::new(router.clone().layer(Extension(ConnectInfo(peer))));
+        let routes = TowerToHyperService::new(router.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(peer));
+            routes.call(request)
+        });
         tokio::spawn(http.serve_connection(TokioIo::new(stream), service));
     }
 }

@@ -65,6 +65,7 @@ fn cut_font() -> BTreeMap<char, Glyph> {
     for ((accented, plain, accent), lift) in above.chain(ATTACHMENTS.iter().map(|&row| (row, 0.0)))
     {
         for (character, plain) in accented.chars().zip(plain.chars()) {
+            // An i gives up its dot for an accent.
             let base = &font[&if plain == 'i' { 'ı' } else { plain }];
             let glyph = base.accented(accent, if plain.is_uppercase() { lift } else { 0.0 });
             font.insert(character, glyph);
