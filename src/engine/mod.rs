@@ -49,6 +49,11 @@ impl Before<'_> {
     }
 }
 
+/// The error of a step whose entry the port does not have yet. The port can go on with another case.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the port does not have this entry")]
+pub struct NotPorted;
+
 /// Receives each step with its request's index. `Break` drops the requests that are left.
 pub type Sink<'a> = &'a mut dyn FnMut(usize, Result<&Step>) -> ControlFlow<()>;
 
