@@ -5,5 +5,7 @@
 mod decimal;
 #[path = "borland/formulas.rs"]
 mod formulas;
+#[path = "borland/generators.rs"]
+mod generators;
 #[path = "borland/vectors.rs"]
 mod vectors;

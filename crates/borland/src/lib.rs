@@ -1,5 +1,5 @@
 //! The arithmetic of 16-bit Borland Pascal, bit for bit: the 6-byte `Real`, `LongInt`
-//! multiplication and division, and `Random`.
+//! multiplication and division, and `Random`. It also has the `rand` of Microsoft's and Borland's C.
 //!
 //! Operators give a [`Calc`], which is a value or the first runtime error, so a formula needs
 //! one `?` at its end:
@@ -33,6 +33,7 @@ macro_rules! logged {
 mod arithmetic;
 mod big;
 mod calc;
+mod congruence;
 mod constants;
 mod dialect;
 mod error;
@@ -44,13 +45,16 @@ pub mod log;
 pub mod long;
 mod parse;
 mod print;
+mod rand;
 mod random;
 mod raw;
 mod real;
 
 pub use calc::Calc;
+pub use congruence::Congruence;
 pub use dialect::{Bp7, Dialect, Tpw};
 pub use error::RuntimeError;
 pub use parse::ParseRealError;
-pub use random::{Congruence, Random, RandomFormula, draws_between};
+pub use rand::Rand;
+pub use random::{Random, RandomFormula, draws_between};
 pub use real::{Real, Real48};

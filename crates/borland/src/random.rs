@@ -1,9 +1,9 @@
 //! Borland's `Random`: one linear congruential generator, and three ways to scale it to a range.
 
-use crate::Real48;
 use crate::raw::Raw;
+use crate::{Congruence, Real48};
 
-/// How `Random(n)` turns the new seed into a number below `n`.
+/// How `Random(n)`, and `Random` under `{$N+}`, turn the new seed into a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum RandomFormula {
     /// Pascal 7 and Delphi 1 scale the whole seed.
@@ -54,6 +54,22 @@ impl Random {
         Real48::from_raw(logged!("random_real", (), Raw::from_fixed(false, self.draw(), u32::BITS)))
     }
 
+    /// Pascal's `Random` without an argument under `{$N+}`, which leaves an `Extended` on the x87.
+    /// It has at most 32 significant bits, so the `f64` is exact, and it is logged as a Real.
+    ///
+    /// Both forms read the new seed as a signed number. `Bp7` adds 2^31 and divides by 2^32. The
+    /// older ones divide its absolute value by 2^31, so one seed gives 1.
+    #[cfg_attr(feature = "log", track_caller)]
+    pub fn x87(&mut self) -> f64 {
+        let seed = self.draw().cast_signed();
+        let (size, fraction_bits) = match self.formula {
+            RandomFormula::Bp7 => (seed.abs_diff(i32::MIN), u32::BITS),
+            RandomFormula::Tpw | RandomFormula::Tp5 => (seed.unsigned_abs(), u32::BITS - 1),
+        };
+        Real48::from_raw(logged!("random_x87", (), Raw::from_fixed(false, size, fraction_bits)))
+            .to_f64()
+    }
+
     fn draw(&mut self) -> u32 {
         self.seed = Congruence::PASCAL.apply(self.seed);
         self.seed
@@ -63,47 +79,4 @@ impl Random {
 /// [`Congruence::draws_between`] for Pascal's generator.
 pub fn draws_between(from_seed: u32, to_seed: u32) -> i32 {
     Congruence::PASCAL.draws_between(from_seed, to_seed)
-}
-
-/// The step of a linear congruential generator: `seed * multiplier + increment`, in 32 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Congruence {
-    multiplier: u32,
-    increment: u32,
-}
-
-impl Congruence {
-    /// That of `Random`.
-    pub const PASCAL: Self = Self::new(134_775_813, 1);
-
-    /// # Panics
-    /// Unless all 2^32 seeds lie on one cycle, which takes an odd increment and a multiplier that
-    /// is 1 modulo 4.
-    pub const fn new(multiplier: u32, increment: u32) -> Self {
-        assert!(multiplier % 4 == 1 && increment % 2 == 1, "the generator misses some seeds");
-        Self { multiplier, increment }
-    }
-
-    /// The number of draws from one seed to another by the shorter way round: negative if
-    /// `to_seed` comes first. Unrelated seeds give a huge number.
-    pub fn draws_between(self, from_seed: u32, to_seed: u32) -> i32 {
-        // A jump of 2^k draws keeps the seed's bits below k and flips bit k.
-        let (mut seed, mut jump, mut draws) = (from_seed, self, 0_u32);
-        for bit in (0..u32::BITS).map(|k| 1 << k) {
-            if (seed ^ to_seed) & bit != 0 {
-                seed = jump.apply(seed);
-                draws |= bit;
-            }
-            jump = jump.doubled();
-        }
-        draws.cast_signed()
-    }
-
-    fn apply(self, seed: u32) -> u32 {
-        seed.wrapping_mul(self.multiplier).wrapping_add(self.increment)
-    }
-
-    fn doubled(self) -> Self {
-        Self { multiplier: self.multiplier.wrapping_pow(2), increment: self.apply(self.increment) }
-    }
 }
