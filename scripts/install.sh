@@ -65,10 +65,14 @@ need_bcc() {
     need_packages bcc bin86 gcc python3
 }
 
+need_venv() {
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+}
+
 need_python_linters() {
     local venv=target/linters
     if [ ! -x $venv/bin/mypy ]; then
-        python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+        need_venv
         python3 -m venv $venv
         $venv/bin/pip install --quiet ruff mypy
     fi

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow};
+use indexmap::IndexMap;
 
 use super::child::printable;
 use crate::spec::{Call, Target, Type, Value};
@@ -72,6 +73,11 @@ pub(super) fn write_declarations(
     for field in target.layout.fields() {
         writeln!(out, "field {} {}", field.name, field.scalar)?;
     }
+    for (name, layout) in passed_structs(target) {
+        for (path, scalar, _) in layout.scalars("") {
+            writeln!(out, "member {name} {} {scalar}", &path[1..])?;
+        }
+    }
     for entry in &target.entries {
         let args = types(entry.signature.open_parameters().map(|it| &it.kind));
         let results = types(entry.signature.result_types());
@@ -87,6 +93,21 @@ pub(super) fn write_declarations(
         writeln!(out, "recorded {}{}", stub.answer_name, types(stub.signature.result_types()))?;
     }
     writeln!(out, "begin")
+}
+
+/// The structs that the other declarations can name, each once.
+fn passed_structs(target: &Target) -> IndexMap<&str, &Type> {
+    let entries = target.entries.iter().map(|it| &it.signature);
+    let signatures = entries.chain(target.intercepts.iter().map(|it| &it.signature));
+    let kinds =
+        signatures.flat_map(|it| it.parameters.iter().map(|it| &it.kind).chain(it.result_types()));
+    let structs = kinds.filter_map(|mut kind| {
+        while let Type::Array(element, _) = kind {
+            kind = element;
+        }
+        if let Type::Struct(layout) = kind { Some((&*layout.name, kind)) } else { None }
+    });
+    structs.collect()
 }
 
 fn types<'a>(kinds: impl Iterator<Item = &'a Type>) -> String {
