@@ -9,6 +9,8 @@ pub mod info;
 pub mod learn;
 pub mod play;
 pub mod runtime;
+pub mod start_values;
+pub mod starts;
 mod template;
 
 use std::sync::Arc;

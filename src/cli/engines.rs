@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::ports;
+use super::reading::CompareArgs;
 use crate::analysis::checked_emulator;
+use crate::analysis::start_values::{Sources, WithoutProgram};
 use crate::compare::Engines;
 use crate::cpu::wine::LaunchOptions;
 use crate::engine::Engine;
@@ -59,12 +61,59 @@ impl EngineArgs {
     }
 
     pub fn open_target(&self) -> Result<Arc<Target>> {
-        let target = Target::open(&self.target)?;
+        Ok(self.with_start(Target::open(&self.target)?))
+    }
+
+    fn with_start(&self, target: Target) -> Arc<Target> {
         super::output::warn(target.program.symbols.warnings());
-        Ok(Arc::new(match &self.snapshot {
+        Arc::new(match &self.snapshot {
             Some(path) => target.with_snapshot(path, None),
             None => target,
-        }))
+        })
+    }
+
+    /// Also gives what stands in for the program, if that is absent.
+    pub fn open_for_replay(
+        &self,
+        comparing: &CompareArgs,
+    ) -> Result<(Arc<Target>, Option<WithoutProgram>)> {
+        let (target, values) = Target::open_with_or_without_program(&self.target)?;
+        let reading = target.reading.clone();
+        let target = comparing.apply(self.with_start(target))?;
+        let Some(values) = values else {
+            if self.snapshot.is_some() {
+                target.start_snapshot()?;
+            }
+            return Ok((target, None));
+        };
+        if self.snapshot.is_some() {
+            target.program.require_file().context("--snapshot")?;
+        }
+        if target.reading != reading {
+            let advice = "put the flags for files from other tools into the target";
+            target.program.require_file().context(advice)?;
+        }
+        Ok((Arc::clone(&target), Some(WithoutProgram { target, values })))
+    }
+
+    pub fn keep_start_values_current(&self) {
+        let sources = Sources { traces: &[], snapshot: self.snapshot.as_deref() };
+        super::start_values::keep_current(&self.target, sources);
+    }
+
+    /// The port is all that can be checked without the program, and is the default then.
+    pub fn port_alone(
+        &self,
+        target: &Arc<Target>,
+        kinds: &[EngineKind],
+    ) -> Result<Box<dyn Engine>> {
+        if kinds.iter().any(|it| *it != EngineKind::Port) {
+            target.program.require_file().context("--on names another engine than `port`")?;
+        }
+        if !self.has_port(target) {
+            target.program.require_file().context("there is no port to check; give --port")?;
+        }
+        self.port(target)
     }
 
     pub fn names_port_or_start(&self) -> bool {

@@ -9,6 +9,7 @@ use super::engines;
 use super::format::Format;
 use super::output::{print, tell};
 use crate::analysis::explain::{Explanation, History, Inspector, StepId};
+use crate::analysis::starts::Starts;
 use crate::cli::replacing::{FileKind, Force};
 use crate::compare::{Mode, Status};
 use crate::engine::checked::Scrutiny;
@@ -65,6 +66,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.comparing.apply(self.options.open_target()?)?;
+        let target = Starts::new(&target).target_of(&self.trace)?;
         let (outputs, mut needed) = (self.force.outputs(&target), vec![&self.trace]);
         for (output, kind) in [(&self.save, FileKind::Trace), (&self.page.html, FileKind::Page)] {
             let Some(output) = output else { continue };

@@ -51,6 +51,7 @@ impl Args {
         }
         let lesson = learn(&run, &folder, &subjects, self.calls as usize)?;
         self.format.print(&LessonReport::new(&lesson))?;
+        super::start_values::write(&lesson.target)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -24,7 +24,9 @@ mod reading;
 mod record;
 mod replacing;
 mod replay;
+mod replayer;
 mod snapshot;
+mod start_values;
 mod trace_tests;
 mod watch;
 
@@ -67,6 +69,7 @@ enum Command {
     Call(call::Args),
     Init(init::Args),
     Snapshot(snapshot::Args),
+    StartValues(start_values::Args),
     Example(example::Args),
     Completions(completions::Args),
 }
@@ -89,6 +92,7 @@ impl Command {
             Self::Call(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Snapshot(args) => args.run(),
+            Self::StartValues(args) => args.run(),
             Self::Example(args) => args.run(),
             Self::Completions(args) => args.run(),
         }

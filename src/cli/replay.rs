@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 
 use super::engines::{self, EngineKind};
 use super::output::{print, print_verdict, progress_line};
-use crate::compare::{Mode, TraceVerdict, Verdict, narrowing_notes};
+use super::replayer::Replayer;
+use crate::compare::{Mode, Options, TraceVerdict, Verdict, notes_on};
 use crate::engine::checked::Scrutiny;
 use crate::engine::run::{Run, Unobserved};
 use crate::report::Format;
@@ -50,10 +51,10 @@ impl Args {
         if self.traces.iter().any(|it| is_meant_as_run(it)) {
             return self.replay_runs();
         }
-        let target = self.comparing.apply(self.options.open_target()?)?;
+        let (target, without_program) = self.options.open_for_replay(&self.comparing)?;
         target.require_marked_traces()?;
         let mut verdict = Verdict::default();
-        if self.on.is_empty() {
+        if self.on.is_empty() && without_program.is_none() {
             self.on.push(EngineKind::Emulator);
             if self.options.has_port(&target) {
                 self.on.push(EngineKind::Port);
@@ -69,12 +70,23 @@ impl Args {
             }
         }
         let scrutiny = if self.no_blind_spots { Scrutiny::None } else { Scrutiny::Usual };
-        let mut engines = self.options.start(&target, &self.on, scrutiny)?;
-        verdict.notes.extend(narrowing_notes(&engines.original));
+        let new_engines = |target: &_| self.options.start(target, &self.on, scrutiny);
+        let mut replayer = match &without_program {
+            Some(basis) => {
+                verdict.notes.push(basis.note());
+                let port = self.options.port_alone(&target, &self.on)?;
+                Replayer::WithoutProgram { basis, port, scrutiny }
+            }
+            None => {
+                self.options.keep_start_values_current();
+                Replayer::with_program(&target, &new_engines)
+            }
+        };
+        verdict.notes.extend(notes_on(&target, scrutiny));
         let mode = if self.free_run { Mode::FreeRun } else { Mode::Resuming };
         for (index, file) in files.iter().enumerate() {
             let _progress = progress_line(index, files.len(), file)?;
-            verdict.traces.push(engines.replay(file, mode));
+            verdict.traces.push(replayer.replay(file, Options { mode, ..Options::default() })?);
             interrupt::check()?;
         }
         print_verdict(&verdict, self.format)

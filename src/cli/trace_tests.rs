@@ -8,8 +8,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use libtest_mimic::{Arguments, Completion, Trial};
 
+use super::output::tell;
+use super::replayer::Replayer;
+use super::start_values::keep_current;
 use crate::analysis::checked_emulator;
-use crate::compare::{Engines, Mode, Status, TraceVerdict, Verdict, narrowing_notes};
+use crate::analysis::start_values::{Sources, WithoutProgram};
+use crate::compare::{Engines, Options, Status, TraceVerdict, Verdict, notes_on};
 use crate::engine::checked::Scrutiny;
 use crate::engine::port::InProcess;
 use crate::engine::port::Port;
@@ -22,6 +26,8 @@ use crate::trace::find_traces;
 /// The `main` of a test with `harness = false`. It replays each trace in the folder `traces` on the
 /// emulator and on a port from `new_port`, as a test named `parity::` and the trace's name.
 /// A trace that differs only as the target's `[[known_divergence]]` says is reported as ignored.
+/// If the program is absent, the port is checked with the file of `parity16 start-values`. Otherwise
+/// that file, if there is one, is kept current.
 ///
 /// ```no_run
 /// # #[derive(Clone, Default)] struct MyGame;
@@ -39,20 +45,34 @@ pub fn test_traces<P: Port + 'static>(
     new_port: impl Fn() -> P + Send + Sync + 'static,
 ) -> ExitCode {
     let (folder, new_port) = (traces.as_ref(), Arc::new(new_port));
-    let trials = Target::open(target.as_ref()).and_then(|target| {
-        target.require_marked_traces()?;
-        for warning in target.program.symbols.warnings() {
-            let _ = writeln!(std::io::stderr(), "warning: {}", escaped_message(warning));
-        }
-        let target = Arc::new(target);
-        let trial = |path: PathBuf| {
-            let name = path.strip_prefix(folder).unwrap_or(&path).with_extension("");
-            let (target, new_port) = (Arc::clone(&target), Arc::clone(&new_port));
-            let run = move || Ok(replay(&target, &path, new_port()).map_err(|it| failure(&it))?);
-            Trial::ignorable_test(format!("parity::{}", escaped(&name.to_string_lossy())), run)
-        };
-        Ok(find_traces(folder)?.into_iter().map(trial).collect())
-    });
+    let trials =
+        Target::open_with_or_without_program(target.as_ref()).and_then(|(target, values)| {
+            target.require_marked_traces()?;
+            for warning in target.program.symbols.warnings() {
+                let _ = writeln!(std::io::stderr(), "warning: {}", escaped_message(warning));
+            }
+            let (target, paths) = (Arc::new(target), find_traces(folder)?);
+            let basis = Arc::new(
+                values.map(|values| WithoutProgram { target: Arc::clone(&target), values }),
+            );
+            match &*basis {
+                Some(basis) => tell(&format!("note: {}", basis.note())),
+                None => {
+                    keep_current(&target.path, Sources { traces: &[folder.into()], snapshot: None })
+                }
+            }
+            let trial = |path: PathBuf| {
+                let name = path.strip_prefix(folder).unwrap_or(&path).with_extension("");
+                let (target, new_port) = (Arc::clone(&target), Arc::clone(&new_port));
+                let basis = Arc::clone(&basis);
+                let run = move || {
+                    let completion = replay(&target, Option::as_ref(&basis), &path, &*new_port);
+                    Ok(completion.map_err(|it| failure(&it))?)
+                };
+                Trial::ignorable_test(format!("parity::{}", escaped(&name.to_string_lossy())), run)
+            };
+            Ok(paths.into_iter().map(trial).collect())
+        });
     let trials = trials.unwrap_or_else(|error| {
         vec![Trial::test("parity::setup", move || Err(failure(&error).into()))]
     });
@@ -63,13 +83,26 @@ fn failure(error: &anyhow::Error) -> String {
     escaped_message(&format!("{error:#}"))
 }
 
-fn replay(target: &Arc<Target>, path: &Path, port: impl Port + 'static) -> Result<Completion> {
-    let port = Box::new(InProcess::new(target, port)?);
-    let mut engines = Engines::new(checked_emulator(target, Scrutiny::Usual)?, Some(port));
-    let traces = vec![engines.replay(path, Mode::Resuming)];
-    let verdict = Verdict { traces, notes: narrowing_notes(&engines.original) };
+fn replay<P: Port + 'static>(
+    target: &Arc<Target>,
+    without_program: Option<&WithoutProgram>,
+    path: &Path,
+    new_port: &dyn Fn() -> P,
+) -> Result<Completion> {
+    let (scrutiny, port) = (Scrutiny::Usual, || InProcess::new(target, new_port()).map(Box::new));
+    let new_engines = |target: &_| {
+        let port = port()?;
+        Ok(Engines::new(checked_emulator(target, scrutiny)?, Some(port)))
+    };
+    let mut replayer = match without_program {
+        Some(basis) => Replayer::WithoutProgram { basis, port: port()?, scrutiny },
+        None => Replayer::with_program(target, &new_engines),
+    };
+    let traces = vec![replayer.replay(path, Options::default())?];
+    let mut verdict = Verdict { traces, notes: notes_on(target, scrutiny) };
     // A test that passes shows nothing else of its verdict.
     let is_plain = verdict.notes.is_empty() && verdict.traces.iter().all(TraceVerdict::is_plain);
+    verdict.notes.extend(without_program.map(WithoutProgram::note));
     if !is_plain && verdict.status() == Status::Equal {
         let _ = write!(std::io::stderr(), "{}", plain_text(&verdict));
     }

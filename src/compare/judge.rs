@@ -68,13 +68,14 @@ impl<'a> Judge<'a> {
         self.divergence(row, found.differences.unwrap_or_default())
     }
 
-    /// Says why it means nothing that `engine` differs from the row, if that is so.
+    /// Says why `engine` cannot be judged on the row, if that is so. A port that differs may be
+    /// right for the target's answer, and one that agrees can only have the row's built in.
     pub fn unknown_to(&self, engine: &str, row: &Row) -> Option<anyhow::Error> {
         let mut answers = row.call.iter().flat_map(|it| &it.answers).filter(|_| engine == "port");
-        let answer = answers.find(|it| !self.target.is_recorded(it))?;
+        let answer = answers.find(|it| !self.target.is_known_to_port(it))?;
         Some(anyhow::anyhow!(
-            "the port differs, but it cannot know that the original got `{answer}` in place of \
-             what the target says: mend the stub's `returns`, or have it `recorded` and ask for it"
+            "the port cannot know that the original got `{answer}` in place of what the target \
+             says: mend the stub's `returns`, or have it `recorded` and ask for it"
         ))
     }
 

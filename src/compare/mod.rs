@@ -22,9 +22,9 @@ pub use engine_run::{Injection, RowStatus};
 pub use judge::{Judge, Unstated};
 pub use known::KnownDivergence;
 pub use record::{Recording, record_file};
-pub use replay::{Engines, Mode, Options, Replay, RowOnEngine};
+pub use replay::{Engines, Mode, Options, Replay, RowOnEngine, replay_alone, shortcoming};
 pub use status::{Basis, Status};
 pub use verdict::{
-    BlindSpots, Check, Divergence, Inexactness, TraceVerdict, Verdict, narrowing_notes,
+    BlindSpots, Check, Divergence, Inexactness, TraceVerdict, Verdict, narrowing_notes, notes_on,
 };
 pub use watch::{WatchOptions, watch_to_file};

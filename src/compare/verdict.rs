@@ -26,17 +26,21 @@ impl Verdict {
 
 /// What the user has taken out of every verdict on a target.
 pub fn narrowing_notes(original: &CheckedEmulator) -> Vec<String> {
-    let scratch = original.target().scratch_names();
+    notes_on(original.target(), original.scrutiny())
+}
+
+/// As [`narrowing_notes`], where there may be no emulator.
+pub fn notes_on(target: &crate::spec::Target, scrutiny: Scrutiny) -> Vec<String> {
+    let scratch = target.scratch_names();
     let mut notes = Vec::new();
-    if original.scrutiny() == Scrutiny::None {
+    if scrutiny == Scrutiny::None {
         notes.push(
             "with --no-blind-spots, only the fields count: other memory was not looked at".into(),
         );
     } else if !scratch.is_empty() {
         notes.push(format!("the target's scratch is not compared: {}", scratch.join(", ")));
     }
-    let stubs =
-        original.target().intercepts.iter().filter(|it| it.stub.is_some() && it.event.is_none());
+    let stubs = target.intercepts.iter().filter(|it| it.stub.is_some() && it.event.is_none());
     let skipped = stubs.filter(|it| matches!(it.callee, Callee::Function { .. }));
     let skipped: Vec<_> = skipped.map(|it| it.name.as_str()).collect();
     if !skipped.is_empty() {
@@ -45,7 +49,7 @@ pub fn narrowing_notes(original: &CheckedEmulator) -> Vec<String> {
             skipped.join(", ")
         ));
     }
-    if let imports @ 1.. = original.target().left_out_drawing().count() {
+    if let imports @ 1.. = target.left_out_drawing().count() {
         let imports = crate::support::text::counted(imports as u64, "import");
         notes.push(format!(
             "drawing is left out: the calls of {imports} are neither run nor compared"
@@ -58,6 +62,9 @@ pub fn narrowing_notes(original: &CheckedEmulator) -> Vec<String> {
 pub struct TraceVerdict {
     pub trace: String,
     pub origin: Option<Origin>,
+    /// Whether the program was absent, so that the emulator did not run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub without_emulator: bool,
     /// Why the trace could not be read, or not to its end.
     pub error: Option<String>,
     pub ignored_columns: Vec<String>,

@@ -17,6 +17,7 @@ pub type Emulator = Original<EmulatedMachine>;
 impl EmulatedMachine {
     /// Loads the target's program or its snapshot. The registers are those from which to call it.
     pub fn load(target: &Target) -> Result<(Self, Registers)> {
+        target.program.require_file()?;
         let (snapshot, mut base) = (target.start_snapshot()?, Registers::default());
         let machine = Self::new(snapshot, target.budget, |memory| {
             let windows;

@@ -12,6 +12,9 @@ use crate::support::text::{hex_digits, hex_integer_digits, is_padded_decimal};
 
 const MAX_HOPS: usize = 8;
 
+/// Finds the place of a symbol.
+type Lookup<'a> = &'a dyn Fn(&str) -> Result<Location>;
+
 /// A place that may depend on pointers in the running program.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
@@ -44,18 +47,18 @@ impl Hop {
 
 impl Address {
     pub fn parse(text: &str, program: &NeFile, symbols: &Symbols) -> Result<Self> {
-        Self::parse_among(text, program, symbols, &Objects::default())
+        Self::parse_among(text, program, &|name| symbols.lookup(name), &Objects::default())
     }
 
     pub(super) fn parse_among(
         text: &str,
         program: &NeFile,
-        symbols: &Symbols,
+        lookup: Lookup,
         objects: &Objects,
     ) -> Result<Self> {
         let place = |text: &str| match objects.find(text) {
             Some((name, _)) => Ok(Self::of_object(name)),
-            None => parse_place(text, program, symbols)
+            None => parse_place(text, program, lookup)
                 .map(Self::from)
                 .map_err(|error| objects.add_hint(text, error)),
         };
@@ -183,11 +186,11 @@ fn after_near(text: &str) -> Option<&str> {
         .then_some(rest)
 }
 
-fn parse_place(text: &str, program: &NeFile, symbols: &Symbols) -> Result<Location> {
+fn parse_place(text: &str, program: &NeFile, lookup: Lookup) -> Result<Location> {
     ensure!(!text.is_empty(), "expected SEGMENT:OFFSET or a symbol");
     // A C++ name has two colons in a row.
     let Some((segment, offset)) = text.split_once(':').filter(|_| !text.contains("::")) else {
-        return symbols.lookup(text).map_err(|error| match parse_hex(text) {
+        return lookup(text).map_err(|error| match parse_hex(text) {
             Some(offset) if !text.starts_with(char::is_alphabetic) => {
                 anyhow!("it has no segment: write it like dgroup:{offset:04x} or seg1:{offset:04x}")
             }

@@ -7,11 +7,13 @@ pub mod functions;
 mod location;
 pub mod ne;
 mod objects;
+mod outline;
 mod program;
 mod symbols;
 
 pub use address::{Address, Hop, Root};
 pub use location::{Location, SegmentMap, SegmentNumber};
 pub use objects::Objects;
+pub use outline::Outline;
 pub use program::Program;
 pub use symbols::Symbols;

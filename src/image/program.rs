@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::image::ne::NeFile;
+use crate::image::outline::UsedSymbols;
 use crate::image::{Address, Location, Objects, Symbols};
+use crate::machine::Import;
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -17,6 +19,9 @@ pub struct Program {
     pub symbol_files: Vec<PathBuf>,
     /// Those of its target.
     pub objects: Objects,
+    pub(crate) used_symbols: UsedSymbols,
+    /// This is `None` unless the file is absent.
+    pub(crate) outlined_imports: Option<Vec<Import>>,
 }
 
 impl Program {
@@ -32,6 +37,8 @@ impl Program {
             symbols,
             symbol_files: symbol_files.to_vec(),
             objects: Objects::default(),
+            used_symbols: UsedSymbols::default(),
+            outlined_imports: None,
         })
     }
 
@@ -47,11 +54,13 @@ impl Program {
             symbols,
             symbol_files: Vec::new(),
             objects: Objects::default(),
+            used_symbols: UsedSymbols::default(),
+            outlined_imports: None,
         })
     }
 
     pub fn address(&self, text: &str) -> Result<Address> {
-        Address::parse_among(text, &self.file, &self.symbols, &self.objects)
+        Address::parse_among(text, &self.file, &|name| self.lookup(name), &self.objects)
     }
 
     /// The address with its symbol and source line, as far as it has any.
@@ -69,7 +78,7 @@ impl Program {
             .with_context(|| format!("`{text}`: code is not behind a pointer or in an object"))?;
         let segment = &self.file.segments[location.segment.index()];
         ensure!(!segment.is_data(), "`{text}` is in a data segment");
-        let length = segment.data.len();
+        let length = if self.is_absent() { segment.size as usize } else { segment.data.len() };
         let inside = usize::from(location.offset) < length;
         ensure!(inside, "`{text}` is past the end of its segment, which has {length:#x} bytes");
         Ok(location)

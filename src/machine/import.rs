@@ -29,6 +29,18 @@ impl fmt::Display for Import {
     }
 }
 
+impl std::str::FromStr for Import {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let Some((module, name)) = text.split_once('.') else {
+            anyhow::bail!("the import has no module");
+        };
+        let id = name.parse().map_or_else(|_| ImportId::Name(name.into()), ImportId::Ordinal);
+        Ok(Self { module: module.into(), id })
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Convention {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::signature::parse_values;
-use super::{Call, Event, EventMeter, Intercept, Target, split_unquoted};
+use super::{Answers, Call, Event, EventMeter, Intercept, Target, split_unquoted};
 use crate::support::text::{counted, suggestion};
 
 /// The column of a trace that holds the answers, unless the target has a field of this name.
@@ -105,6 +105,14 @@ impl Target {
     /// Whether a port is given this answer. It is not if it takes the place of the target's.
     pub fn is_recorded(&self, answer: &Event) -> bool {
         self.recorded().any(|it| it.answer_name == answer.name)
+    }
+
+    /// Whether a port is given this answer, or the target always has its stub give the same.
+    pub fn is_known_to_port(&self, answer: &Event) -> bool {
+        self.answer_named(&answer.name).is_ok_and(|it| match &it.stub {
+            Some(Answers::Constant(value)) => answer.args == std::slice::from_ref(value),
+            _ => it.is_recorded(),
+        })
     }
 
     /// The name of an answer as a port spells it.

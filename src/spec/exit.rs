@@ -55,7 +55,8 @@ impl Target {
 
     pub(super) fn is_near(&self, at: Location, stated: Option<bool>) -> Result<bool> {
         let found = || disasm::first_return(&self.program, at).map(|it| it.near);
-        stated.or_else(found).with_context(|| {
+        // Without the program nothing is called, so either will do.
+        stated.or(self.program.is_absent().then_some(false)).or_else(found).with_context(|| {
             format!("no return instruction was found from {at}: say whether it is `near`")
         })
     }

@@ -30,30 +30,36 @@ impl Target {
     /// `path` is where the text came from, or would be saved.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let source = Source { path, text };
-        source.at(&source.deserialize::<schema::Versioned>()?.version, |&version| {
-            let known = schema::VERSION;
-            ensure!(version == known, "this parity16 reads version {known}, not {version}");
-            Ok(())
-        })?;
-        let file: schema::File = source.deserialize()?;
-        let mut target = Self::bare(open_program(&source, &file.program)?);
-        target.path = path.to_owned();
+        let file = source.schema()?;
+        Self::load(&source, &file, open_program(&source, &file.program)?)
+    }
+
+    pub(super) fn load(source: &Source, file: &schema::File, program: Program) -> Result<Self> {
+        let mut target = Self::bare(program);
+        target.path = source.path.to_owned();
         target.port.clone_from(&file.port);
         target.budget = file.program.budget.map_or(target.budget, u64::from);
-        target.load_objects(&source, &file.objects)?;
-        target.load_structs(&source, &file.structs)?;
-        target.load_fields(&source, &file.fields, false)?;
-        target.scratch = target.load_exempt(&source, &file.scratch, "holds no state", false)?;
-        target.constants = target.load_exempt(&source, &file.constants, "never changes", false)?;
-        target.load_paths(&source, &file.start)?;
-        target.load_code(&source, &file)?;
-        target.load_left_out(&source, &file.left_out)?;
-        target.load_marks(&source, &file.known_divergence)?;
-        target.load_reading(&source, &file)?;
-        target.load_ranges(&source, &file.ranges)?;
-        target.load_start(&source, &file.start)?;
-        target.load_runtime(&source, &file.runtime)?;
-        target.scene = Scene::load(&source, &file.scene, &target.layout)?;
+        target.load_objects(source, &file.objects)?;
+        target.load_structs(source, &file.structs)?;
+        target.load_fields(source, &file.fields, false)?;
+        target.scratch = target.load_exempt(source, &file.scratch, "holds no state", false)?;
+        target.constants = target.load_exempt(source, &file.constants, "never changes", false)?;
+        if !target.program.is_absent() {
+            target.load_paths(source, &file.start)?;
+        }
+        target.load_code(source, file)?;
+        target.load_marks(source, &file.known_divergence)?;
+        target.load_reading(source, file)?;
+        target.load_ranges(source, &file.ranges)?;
+        target.load_start(source, &file.start)?;
+        target.load_runtime(source, &file.runtime)?;
+        target.scene = Scene::load(source, &file.scene, &target.layout)?;
+        if !target.program.is_absent() {
+            // The names in these lines are of no use to a replay, so they are not noted as used.
+            let used = std::mem::take(&mut target.program.used_symbols);
+            target.load_left_out(source, &file.left_out)?;
+            target.program.used_symbols = used;
+        }
         Ok(target)
     }
 
@@ -166,9 +172,27 @@ impl Target {
     }
 }
 
+impl Source<'_> {
+    pub(super) fn schema(&self) -> Result<schema::File> {
+        self.at(&self.deserialize::<schema::Versioned>()?.version, |&version| {
+            let known = schema::VERSION;
+            ensure!(version == known, "this parity16 reads version {known}, not {version}");
+            Ok(())
+        })?;
+        self.deserialize()
+    }
+}
+
 fn open_program(source: &Source, declared: &schema::Program) -> Result<Program> {
-    let mut program =
-        source.at(&declared.file, |file| Program::open(&source.resolve(file), &[]))?;
+    let mut program = source.at(&declared.file, |file| {
+        let path = source.resolve(file);
+        ensure!(
+            path.try_exists().unwrap_or(true),
+            "this needs the program, and {} does not exist. Only a replay on a port does without it",
+            path.display()
+        );
+        Program::open(&path, &[])
+    })?;
     source.at(&declared.sha256, |pinned| {
         // A trace's first line has the prefix, and certutil puts spaces between the bytes.
         let pinned = pinned.to_ascii_lowercase().split_whitespace().collect::<String>();

@@ -21,6 +21,9 @@ const TEXT: &str = "cstring[65535]";
 impl Target {
     /// The imports of the program and of its listed libraries.
     pub fn all_imports(&self) -> Result<BTreeSet<Import>> {
+        if let Some(imports) = &self.program.outlined_imports {
+            return Ok(imports.iter().cloned().collect());
+        }
         let mut imports = BTreeSet::from_iter(self.program.file.imports());
         for library in &self.libraries {
             imports.extend(NeFile::open(library)?.imports());

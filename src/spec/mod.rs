@@ -35,6 +35,7 @@ mod signature_limits;
 mod source;
 mod spelling;
 mod start;
+mod start_values;
 mod step;
 mod types;
 mod value;
@@ -61,7 +62,8 @@ pub use scalar::Scalar;
 pub use scene::{Backdrop, Scene};
 pub use signature::{Output, OutputPlace, Parameter, Passing, Signature};
 pub use spelling::{parse_integer, split_unquoted};
-pub use start::StopAt;
+pub use start::{COLD_START, SNAPSHOT_START, StopAt};
+pub use start_values::{Refused, StartValues, ValueTexts};
 pub use step::{Outcome, Step};
 pub use types::{Struct, Structs, Type};
 pub use value::{Pointer, Value};
@@ -98,6 +100,8 @@ pub struct Target {
     /// The start state, in place of a cold load. The file need not exist yet.
     pub snapshot: Option<PathBuf>,
     pub(crate) loaded_snapshot: start::LoadedSnapshot,
+    /// The start state, if the program is absent.
+    pub(crate) kept_start: Option<start_values::KeptStart>,
     /// The program's own DLLs.
     pub libraries: Vec<PathBuf>,
     /// The data files that the program may read.
@@ -142,6 +146,7 @@ impl Target {
             stop_at: None,
             snapshot: None,
             loaded_snapshot: start::LoadedSnapshot::default(),
+            kept_start: None,
             libraries: Vec::new(),
             files: DataFiles::default(),
             error_handlers: Vec::new(),

@@ -12,7 +12,7 @@ pub enum DecimalMark {
     Comma,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// Each pair is a file's name for a column and our name, which is empty for a column to ignore.
     pub columns: Vec<(String, String)>,

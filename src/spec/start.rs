@@ -11,6 +11,11 @@ use crate::image::{Location, Program};
 use crate::machine::Import;
 use crate::machine::snapshot::{SavedSegment, Snapshot};
 
+/// The name of a start with no snapshot.
+pub const COLD_START: &str = "cold";
+/// How the name of any other start begins. The snapshot's checksum follows.
+pub const SNAPSHOT_START: &str = "snapshot:";
+
 /// A place at which the running program can be stopped.
 #[derive(Clone, Debug)]
 pub enum StopAt {
@@ -25,7 +30,7 @@ pub(crate) struct LoadedSnapshot(OnceLock<Arc<(Snapshot, String)>>);
 impl LoadedSnapshot {
     fn keep(&self, snapshot: Snapshot) -> &(Snapshot, String) {
         self.0.get_or_init(|| {
-            let name = format!("snapshot:{}", snapshot.checksum());
+            let name = format!("{SNAPSHOT_START}{}", snapshot.checksum());
             Arc::new((snapshot, name))
         })
     }
@@ -49,6 +54,10 @@ impl Target {
         self
     }
 
+    pub fn with_cold_start(self) -> Self {
+        Self { snapshot: None, loaded_snapshot: LoadedSnapshot::default(), ..self }
+    }
+
     /// Gives `None` if the target starts with a cold load.
     pub fn start_snapshot(&self) -> Result<Option<&Snapshot>> {
         Ok(self.named_snapshot()?.map(|(snapshot, _)| snapshot))
@@ -56,8 +65,11 @@ impl Target {
 
     /// The start state's name in the first line of a trace.
     pub fn start_name(&self) -> String {
+        if let Some(kept) = &self.kept_start {
+            return kept.name.clone();
+        }
         match self.named_snapshot() {
-            Ok(None) => "cold".to_owned(),
+            Ok(None) => COLD_START.to_owned(),
             Ok(Some((_, name))) => name.clone(),
             Err(_) => "a snapshot that cannot be read".to_owned(),
         }

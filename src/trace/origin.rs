@@ -27,10 +27,14 @@ impl Origin {
     pub fn of(target: &Target) -> Self {
         Self {
             engine: None,
-            program: Some(format!("sha256:{}", target.program.sha256)),
+            program: Some(Self::program_of(target)),
             start: Some(target.start_name()),
             fields: Some(format!("{:016x}", Digester::hash_of_fields(&target.layout))),
         }
+    }
+
+    pub fn program_of(target: &Target) -> String {
+        format!("sha256:{}", target.program.sha256)
     }
 
     pub(super) fn is_announced_by(comment: &str) -> bool {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::carry::Carry;
 use super::{Description, Digest, Digester, Header, Printed, Role, Rounding, Rows};
-use crate::spec::{Call, Event, Outcome, Scalar, State, Step, Target, Type};
+use crate::spec::{Call, Event, Outcome, Scalar, State, Step, Target, Type, ValueTexts};
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -215,6 +215,11 @@ impl<'a> TraceReader<'a> {
         }
         let stated = self.header.unknown.iter().filter(|&&it| rows.is_stated(it));
         self.header.refuse_unknown(rows, &stated.copied().collect::<Vec<_>>(), &self.target)
+    }
+
+    /// The start values of the fields that the trace describes, and the target no longer has.
+    pub fn former_start_values(&self) -> ValueTexts {
+        self.carry.as_ref().map(|it| it.own_start_values().clone()).unwrap_or_default()
     }
 
     /// What was assumed so far in reading the file.

@@ -52,8 +52,7 @@ impl Inspector {
             judge.complete(&mut row, step);
         }
         let (row, mut has_values) = (&row, true);
-        let differs = answer.as_ref().is_ok_and(|step| !judge.agrees(row, step));
-        let excuse = judge.unknown_to(&explanation.engine, row).filter(|_| differs).map(Err);
+        let excuse = judge.unknown_to(&explanation.engine, row).filter(|_| answer.is_ok()).map(Err);
         let answer = excuse.as_ref().unwrap_or(answer);
         let basis = answer.as_ref().map_or(Basis::default(), |step| {
             Basis::of_agreement(judge.agrees(row, step), rerun.doubt)

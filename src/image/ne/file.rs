@@ -60,6 +60,29 @@ impl NeFile {
         })
     }
 
+    /// A file of which only each segment's size is known, and whether it holds data.
+    pub(in crate::image) fn without_bytes(
+        segments: impl Iterator<Item = (u32, bool)>,
+        dgroup: Option<SegmentNumber>,
+    ) -> anyhow::Result<Self> {
+        let segments: Vec<_> = segments.map(Segment::without_bytes).collect();
+        anyhow::ensure!(segments.len() <= header::MAX_SEGMENTS.into(), "it has too many segments");
+        anyhow::ensure!(
+            dgroup.is_none_or(|it| it.index() < segments.len()),
+            "DGROUP is no segment"
+        );
+        Ok(Self {
+            bytes: Vec::new(),
+            header: Header { dgroup, ..Header::default() },
+            module_name: String::new(),
+            description: String::new(),
+            segments,
+            modules: Vec::new(),
+            entries: Vec::new(),
+            resources: Vec::new(),
+        })
+    }
+
     pub fn segment(&self, number: SegmentNumber) -> Option<&Segment> {
         self.segments.get(number.index())
     }

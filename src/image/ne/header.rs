@@ -10,9 +10,9 @@ const HEADER_SIZE: usize = 0x40;
 const SELF_LOADING: u16 = 0x0800;
 const LIBRARY: u16 = 0x8000;
 /// Relocations and entry points name a segment in one byte, and 0xff has another meaning.
-const MAX_SEGMENTS: u16 = 254;
+pub(super) const MAX_SEGMENTS: u16 = 254;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
     pub flags: u16,
@@ -41,9 +41,10 @@ impl Header {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TargetOs {
     /// Linkers wrote this before the field existed.
+    #[default]
     Unspecified,
     /// Borland Pascal's DOS protected-mode programs say this too.
     Os2,
@@ -73,7 +74,7 @@ impl fmt::Display for TargetOs {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     pub major: u8,
     pub minor: u8,

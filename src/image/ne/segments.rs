@@ -28,6 +28,11 @@ pub struct Segment {
 }
 
 impl Segment {
+    pub(super) fn without_bytes((size, is_data): (u32, bool)) -> Self {
+        let (data, relocations, flags) = (Vec::new(), Vec::new(), if is_data { DATA } else { 0 });
+        Self { data, size, flags, file_offset: 0, file_length: 0, relocations }
+    }
+
     pub fn is_data(&self) -> bool {
         self.flags & DATA != 0
     }

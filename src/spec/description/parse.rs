@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::image::Objects;
-use crate::machine::{Convention, Import, ImportId};
+use crate::machine::Convention;
 use crate::spec::load::check_name;
 use crate::spec::load_intercept::parse_interrupt;
 use crate::spec::objects::MAX_OBJECTS;
@@ -159,10 +159,7 @@ impl Target {
         if let Ok(text) = parts.take("interrupt") {
             return parse_interrupt(&text).map(Callee::Interrupt);
         }
-        let text = parts.take("import")?;
-        let (module, name) = text.split_once('.').context("the import has no module")?;
-        let id = name.parse().map_or_else(|_| ImportId::Name(name.into()), ImportId::Ordinal);
-        Ok(Callee::Import(Import { module: module.into(), id }))
+        parts.take("import")?.parse().map(Callee::Import)
     }
 
     fn described_signature(

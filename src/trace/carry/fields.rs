@@ -1,14 +1,12 @@
 //! A state of the fields that a trace was written with, as a state of the target's.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::objects::Renaming;
 use super::recast::{Part, Recast, Source, Space, register_offsets};
-use crate::engine::emulator::Emulator;
-use crate::machine::Machine;
+use super::start::OldStart;
 use crate::spec::{Field, Place, Scalar, State, Target, Type};
 
 /// A message names this many fields at most.
@@ -18,8 +16,7 @@ pub(super) struct FieldCarry {
     recast: Recast,
     /// Bytes that no field has any more, and that each row has to leave as they start.
     watched: Vec<Watched>,
-    /// The start state in the trace's terms.
-    pub old_start: State,
+    pub old_start: OldStart,
     pub notes: Vec<String>,
 }
 
@@ -59,7 +56,7 @@ impl FieldCarry {
     pub fn new(edit: &Edit, start: &State) -> Result<Self> {
         let old = parts(edit.old, edit.objects.into(), &|it| edit.entries[it]);
         let recast = Recast::new(old, parts(edit.new, None, &Some));
-        let old_start = start_state(&recast, edit, start)?;
+        let old_start = OldStart::new(&recast, edit, start)?;
         Ok(Self { recast, watched: Vec::new(), old_start, notes: Vec::new() })
     }
 
@@ -117,7 +114,7 @@ impl FieldCarry {
                             part.name,
                             line()
                         );
-                        let start = Some(self.old_start.bytes()[part.bytes.clone()].to_vec());
+                        let start = Some(self.old_start.state.bytes()[part.bytes.clone()].to_vec());
                         self.watched.push(Watched { part: index, bytes: constant, start, refusal });
                     }
                 }
@@ -233,40 +230,6 @@ fn exemptions(target: &Target) -> HashMap<Space, Vec<(std::ops::Range<i32>, Exem
         all.entry(Space::Frame(index)).or_default().extend(ranges);
     }
     all
-}
-
-/// A field that is gone, or has another type, is read from the emulator's memory.
-fn start_state(recast: &Recast, edit: &Edit, start: &State) -> Result<State> {
-    let (mut state, back) = (edit.old.layout.zeroed(), edit.objects.reversed());
-    let mut is_known = vec![false; recast.old.len()];
-    for (part, source) in recast.new.iter().zip(&recast.sources) {
-        let &Source::Same(old) = source else { continue };
-        let to = &mut state.bytes_mut()[recast.old[old].bytes.clone()];
-        is_known[old] = back.copy(part.scalar, &start.bytes()[part.bytes.clone()], to).is_ok();
-    }
-    let mut unknown = recast.old.iter().zip(is_known).filter(|it| !it.1).map(|it| it.0).peekable();
-    if unknown.peek().is_none() {
-        return Ok(state);
-    }
-    let mut emulator = Emulator::new(&Arc::new(edit.new.clone()))?;
-    for part in unknown {
-        let (Space::Memory(origin), guest) = (&part.space, emulator.guest()) else { continue };
-        // Behind a pointer that is still null, the room that was made held zeros.
-        let Some(at) = origin.plus(part.offsets[0] as u32).and_then(|it| guest.resolve(&it).ok())
-        else {
-            continue;
-        };
-        let mut raw = vec![0; part.offsets.len()];
-        if guest.machine.read(at, &mut raw).is_err() {
-            continue;
-        }
-        let value = guest.decode(&Type::Scalar(part.scalar), &raw);
-        let bytes = value.and_then(|it| part.scalar.to_bytes(&it));
-        bytes
-            .and_then(|it| back.copy(part.scalar, &it, &mut state.bytes_mut()[part.bytes.clone()]))
-            .with_context(|| format!("the start value of the trace's `{}`", part.name))?;
-    }
-    Ok(state)
 }
 
 /// The names of the variables that these fields are part of.

@@ -8,6 +8,7 @@ mod calls;
 mod fields;
 mod objects;
 mod recast;
+mod start;
 mod values;
 
 use anyhow::{Context, Result, bail};
@@ -16,7 +17,7 @@ use self::calls::CallCarry;
 use self::fields::{Column, Edit, FieldCarry};
 use self::objects::Renaming;
 use super::{Digest, Digester, Role, Row, Rows};
-use crate::spec::{State, Target};
+use crate::spec::{State, Target, ValueTexts};
 
 pub(super) struct Carry<'a> {
     target: &'a Target,
@@ -74,7 +75,11 @@ impl<'a> Carry<'a> {
     }
 
     pub fn old_start(&self) -> &State {
-        &self.fields.old_start
+        &self.fields.old_start.state
+    }
+
+    pub fn own_start_values(&self) -> &ValueTexts {
+        &self.fields.old_start.own_values
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &str> {
