@@ -59,7 +59,7 @@ impl Args {
         }
         let has_run = audit.total.instructions.run > 0;
         ensure!(has_run || status == Status::Diverged, "no matching step has run any code");
-        let fails = self.require_complete && !audit.complete;
+        let fails = self.require_complete && !audit.complete && status != Status::NotPorted;
         Ok(if fails { Status::Diverged } else { status }.exit_code().into())
     }
 }
@@ -80,7 +80,7 @@ pub(super) fn replay(
     files: &[PathBuf],
 ) -> Result<(Status, Evidence)> {
     let engines = options.start_usual(target, Scrutiny::EveryRead)?;
-    let mut verdict = Verdict { notes: narrowing_notes(&engines.original), traces: Vec::new() };
+    let mut verdict = Verdict::new(Vec::new(), narrowing_notes(&engines.original));
     let mut auditor = Auditor::new(engines)?;
     for (index, file) in files.iter().enumerate() {
         let _progress = progress_line(index, files.len(), file)?;

@@ -47,6 +47,6 @@ impl Args {
             }
             None => diff_files(first, second, &options),
         };
-        print_verdict(&Verdict { traces: vec![verdict], notes: Vec::new() }, self.format)
+        print_verdict(&Verdict::new(vec![verdict], Vec::new()), self.format)
     }
 }

@@ -116,6 +116,24 @@ impl EngineArgs {
         self.port(target)
     }
 
+    /// The words that give another command the same target and port.
+    pub fn flags(&self) -> Vec<String> {
+        let text = |path: &PathBuf| path.display().to_string();
+        let is_usual = self.target == Path::new(super::program::DEFAULT_TARGET);
+        let timeout = Some(self.port.port_timeout).filter(|it| *it != Duration::from_secs(10));
+        let flags = [
+            ("--target", (!is_usual).then(|| text(&self.target))),
+            ("--snapshot", self.snapshot.as_ref().map(text)),
+            ("--port", self.port.port.clone()),
+            ("--port-timeout", timeout.map(|it| it.as_secs_f64().to_string())),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?]))
+            .flatten()
+            .collect()
+    }
+
     pub fn names_port_or_start(&self) -> bool {
         self.port.port.is_some() || self.snapshot.is_some()
     }

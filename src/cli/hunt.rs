@@ -30,8 +30,9 @@ const BAR_STEPS: u64 = 1000;
   parity16 hunt --no-traces --start 'new_game 2' --entry timer --first
   parity16 hunt --cases 4000000 --shard 2/4 --out findings
 
-Exit status: 0 nothing found, 1 findings, 2 could not judge: an entry was never compared, the
-original failed in over a third of an entry's cases, or Ctrl-C came before any finding.")]
+Exit status: 0 nothing found, 1 findings, 2 could not judge: an entry is not ported or was never
+compared, the original failed in over a third of an entry's cases, or Ctrl-C came
+before any finding.")]
 pub(super) struct Args {
     /// Traces, or folders of them, whose states to start from [default: traces, if it exists]
     #[arg(value_name = "TRACE|DIR")]

@@ -66,6 +66,19 @@ impl ReadArgs {
 }
 
 impl CompareArgs {
+    /// The words that make another command read a trace in the same way.
+    pub fn flags(&self) -> Vec<String> {
+        let ReadArgs { column, entry, hex, decimal_mark } = &self.reading;
+        let columns = column.iter().map(|(theirs, ours)| ("--column", format!("{theirs}={ours}")));
+        let mark = decimal_mark.and_then(|it| clap::ValueEnum::to_possible_value(&it));
+        let flags = columns
+            .chain(entry.iter().map(|it| ("--entry", it.clone())))
+            .chain(hex.iter().map(|it| ("--hex", it.clone())))
+            .chain(mark.map(|it| ("--decimal-mark", it.get_name().to_owned())));
+        let flags = flags.flat_map(|(flag, value)| [flag.to_owned(), value]);
+        flags.chain(self.printed_precision.then(|| "--printed-precision".into())).collect()
+    }
+
     pub fn options(&self) -> Result<ReadOptions> {
         let mut options =
             ReadOptions { printed_precision: self.printed_precision, ..ReadOptions::default() };

@@ -1,36 +1,45 @@
 //! `parity16 replay`
 
 use std::cell::RefCell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use super::engines::{self, EngineKind};
 use super::output::{print, print_verdict, progress_line};
 use super::replayer::Replayer;
-use crate::compare::{Mode, Options, TraceVerdict, Verdict, notes_on};
+use crate::compare::{Mode, Options, Selection, TraceVerdict, Verdict, notes_on};
 use crate::engine::checked::Scrutiny;
 use crate::engine::run::{Run, Unobserved};
 use crate::report::Format;
 use crate::report::run::{self, RunReport};
 use crate::support::interrupt;
-use crate::trace::find_traces;
+use crate::trace::{NoTraces, find_traces};
 
 /// Compare recorded traces with the original's machine code and with the port, or replay a run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   parity16 replay
+  parity16 replay --only shuffle
   parity16 replay game.run
   parity16 replay traces/shuffle.csv --on port --free-run")]
 pub(super) struct Args {
-    /// Traces or folders of them, or else runs, which need no target
+    /// Traces, or else runs, which need no target; or folders of either
     #[arg(value_name = "TRACE|DIR|RUN", default_value = "traces")]
     traces: Vec<PathBuf>,
     /// The engines to check [default: the emulator, and the port if there is one]
     #[arg(long, value_name = "ENGINES", value_delimiter = ',')]
     on: Vec<EngineKind>,
+    /// Judge only this entry, field or case; may be repeated, and may begin with entry:, field: or case:
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// List every diverging step with all that differs in it, and not only the first few
+    #[arg(long)]
+    all: bool,
     /// Stop a case at its first divergence, in place of injecting that row and going on
     #[arg(long)]
     free_run: bool,
@@ -48,11 +57,15 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<ExitCode> {
+        self.traces.iter().try_for_each(|it| refuse_program(it))?;
+        self.traces = self.traces.into_iter().flat_map(runs_or_itself).collect();
         if self.traces.iter().any(|it| is_meant_as_run(it)) {
             return self.replay_runs();
         }
         let (target, without_program) = self.options.open_for_replay(&self.comparing)?;
         target.require_marked_traces()?;
+        let only = (!self.only.is_empty()).then(|| Selection::new(&target, &self.only));
+        let only = only.transpose().context("--only")?;
         let mut verdict = Verdict::default();
         if self.on.is_empty() && without_program.is_none() {
             self.on.push(EngineKind::Emulator);
@@ -78,18 +91,34 @@ impl Args {
                 Replayer::WithoutProgram { basis, port, scrutiny }
             }
             None => {
+                verdict.inspect_with = self.inspect_with();
                 self.options.keep_start_values_current();
                 Replayer::with_program(&target, &new_engines)
             }
         };
         verdict.notes.extend(notes_on(&target, scrutiny));
         let mode = if self.free_run { Mode::FreeRun } else { Mode::Resuming };
+        let options =
+            Options { mode, only: only.as_ref(), keeps_all: self.all, ..Options::default() };
         for (index, file) in files.iter().enumerate() {
             let _progress = progress_line(index, files.len(), file)?;
-            verdict.traces.push(replayer.replay(file, Options { mode, ..Options::default() })?);
+            let trace = replayer.replay(file, options)?;
+            verdict.traces.extend(Some(trace).filter(|it| only.iter().all(|only| only.keeps(it))));
             interrupt::check()?;
         }
+        // A name may be in a trace that could not be read, which is then the thing to say.
+        if verdict.traces.iter().all(|it| it.error.is_none()) {
+            only.iter().try_for_each(Selection::require_matches).context("--only")?;
+        }
+        verdict.only = only.map(Selection::into_limits);
         print_verdict(&verdict, self.format)
+    }
+
+    fn inspect_with(&self) -> Vec<String> {
+        // A port that is built in exists only in the program that is running.
+        let own = std::env::args_os().next().filter(|_| super::ports::GIVEN.get().is_some());
+        let program = own.map_or("parity16".into(), |it| it.to_string_lossy().into_owned());
+        [vec![program], self.options.flags(), self.comparing.flags()].concat()
     }
 
     fn replay_runs(self) -> Result<ExitCode> {
@@ -102,6 +131,7 @@ impl Args {
                 && !self.options.names_port_or_start(),
             "a run replays only in the emulator, from its own start; `learn` makes traces of it for a port"
         );
+        ensure!(self.only.is_empty(), "--only: a run has no entries, cases or fields to choose");
         let runs = self.traces.iter().map(|it| Run::open(it)).collect::<Result<Vec<_>>>()?;
         let mut reports = Vec::new();
         for (index, run) in runs.into_iter().enumerate() {
@@ -112,6 +142,30 @@ impl Args {
         print(&run::render(&reports, self.format)?)?;
         Ok(run::status(&reports).exit_code().into())
     }
+}
+
+/// A program should not be told that it needs a target either.
+fn refuse_program(path: &Path) -> Result<()> {
+    let mut head = Vec::new();
+    // Reading from a pipe would take its bytes away.
+    if let Some(Ok(file)) = path.is_file().then(|| std::fs::File::open(path)) {
+        file.take(0x40).read_to_end(&mut head).with_context(|| path.display().to_string())?;
+    }
+    ensure!(
+        !(head.starts_with(b"MZ") && head.contains(&0)),
+        "{}: this is a program, and `replay` takes traces or runs; `parity16 watch` records a run of it",
+        path.display()
+    );
+    Ok(())
+}
+
+/// The runs in and below a folder that has no trace. A project's folder may hold both.
+fn runs_or_itself(path: PathBuf) -> Vec<PathBuf> {
+    let walk = WalkDir::new(&path).follow_links(true).sort_by_file_name().min_depth(1);
+    let files: Result<Vec<_>, _> = walk.into_iter().map(|it| it.map(|it| it.into_path())).collect();
+    let runs: Vec<_> = files.into_iter().flatten().filter(|it| is_meant_as_run(it)).collect();
+    let has_no_trace = || find_traces(&path).is_err_and(|it| it.is::<NoTraces>());
+    if !runs.is_empty() && has_no_trace() { runs } else { vec![path] }
 }
 
 /// A run that is missing or has lost its beginning should not be told that it needs a target.

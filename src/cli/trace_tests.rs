@@ -99,7 +99,7 @@ fn replay<P: Port + 'static>(
         None => Replayer::with_program(target, &new_engines),
     };
     let traces = vec![replayer.replay(path, Options::default())?];
-    let mut verdict = Verdict { traces, notes: notes_on(target, scrutiny) };
+    let mut verdict = Verdict::new(traces, notes_on(target, scrutiny));
     // A test that passes shows nothing else of its verdict.
     let is_plain = verdict.notes.is_empty() && verdict.traces.iter().all(TraceVerdict::is_plain);
     verdict.notes.extend(without_program.map(WithoutProgram::note));

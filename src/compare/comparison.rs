@@ -67,6 +67,11 @@ impl Comparison {
         self.mismatches == 0
     }
 
+    /// The same outcome, with only this many of its values counted as evidence.
+    pub(super) fn counting(&self, values: u64) -> Self {
+        Self { values, differences: None, ..*self }
+    }
+
     pub(super) fn add_step<P: StepPair>(&mut self, pair: &mut P) -> Result<(), P::Error> {
         if !pair.compare_answers(self)? {
             self.values += 1;

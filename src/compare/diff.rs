@@ -140,7 +140,7 @@ impl Diff {
     /// `side` is the one that names the case and the step.
     fn diverge(&mut self, side: usize, differences: Vec<Difference>) {
         let rows = &self.sides[side];
-        self.check.diverge(|| Divergence {
+        self.check.diverge(Divergence {
             line: self.sides[0].line(),
             other_line: Some(self.sides[1].line()),
             case: rows.case.clone(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::judge::{Judge, Unstated, ends_case};
 use super::known::MarkTallies;
-use super::{Basis, Check, Comparison, Inexactness, Mode};
+use super::{Basis, Check, Comparison, Inexactness, Mode, Options, Selection, Unported};
 use crate::engine::checked::Doubt;
 use crate::engine::{Before, Engine};
 use crate::spec::{Mark, State, Step};
@@ -27,6 +27,12 @@ pub enum RowStatus {
     /// The step ran, but proves nothing.
     Unjudged,
     NotRun,
+    /// The port does not have the step's entry yet.
+    NotPorted,
+    /// The step differs, but in none of the fields that the user chose.
+    SelectionEqual,
+    /// The step calls an entry that the user did not choose.
+    LeftOut,
 }
 
 /// What is put into an engine in front of its next step.
@@ -60,20 +66,29 @@ pub(super) struct EngineRun<'a> {
     /// Whether the rest of the case cannot be run.
     is_case_over: bool,
     mode: Mode,
+    only: Option<&'a Selection<'a>>,
 }
 
 impl<'a> EngineRun<'a> {
-    pub fn new(engine: &dyn Engine, judge: &Judge, marks: &[&'a Mark], mode: Mode) -> Self {
+    pub fn new(
+        engine: &dyn Engine,
+        judge: &Judge,
+        marks: &[&'a Mark],
+        options: Options<'a>,
+    ) -> Self {
+        let Options { mode, only, keeps_all, .. } = options;
         let fields = judge.target.layout.fields();
         let missing: Vec<_> = (0..fields.len()).filter(|&it| !engine.has_field(it)).collect();
         let check = Check {
             printed_precision: judge.is_tolerant().then(Inexactness::default),
             active_steps: Some(0),
             missing_fields: missing.iter().map(|&index| fields[index].name.clone()).collect(),
+            keeps_all,
+            is_limited: only.is_some(),
             ..Check::new(engine.name())
         };
         let tallies = MarkTallies::new(marks, engine.name());
-        Self { check, tallies, missing, mode, ..Self::default() }
+        Self { check, tallies, missing, mode, only, ..Self::default() }
     }
 
     pub fn begin_case(&mut self, judge: &Judge, row: &Row) -> RowStatus {
@@ -87,7 +102,7 @@ impl<'a> EngineRun<'a> {
         if !self.has_diverged {
             return RowStatus::Start;
         }
-        self.check.diverge(|| judge.explain_start(row));
+        self.check.diverge(judge.explain_start(row));
         RowStatus::Diverged
     }
 
@@ -97,6 +112,20 @@ impl<'a> EngineRun<'a> {
             self.check.skipped_steps += 1;
         }
         RowStatus::NotRun
+    }
+
+    /// Takes a step whose entry the port lacks, and the state that the step should have left.
+    /// That is injected in every mode, so that the rest of the case is still judged.
+    pub fn pass_unported(&mut self, judge: &Judge, row: &Row, state: &State) -> RowStatus {
+        let entry = row.call.as_ref().map_or("", |call| &judge.target.entries[call.entry].name);
+        match self.only.filter(|it| !it.has_entry(row)) {
+            Some(only) => only.leave_out_unported(entry),
+            None => Unported::add(&mut self.check.not_ported, entry, 1),
+        }
+        self.tallies.skip(row);
+        let resets = self.injection.as_ref().is_some_and(|it| it.resets);
+        self.injection = Some(Injection { state: state.clone(), fields: None, resets });
+        RowStatus::NotPorted
     }
 
     /// After a divergence the state may be one that the program never has, so a failure there
@@ -123,33 +152,46 @@ impl<'a> EngineRun<'a> {
         let basis = Basis::of_agreement(found.agrees(), doubt);
         self.injection = None;
         self.is_case_over = step.outcome.ends_case();
+        if let Some(only) = self.only.filter(|it| !it.has_entry(row)) {
+            if basis.has_diverged {
+                only.leave_out_difference();
+            }
+            return RowStatus::LeftOut;
+        }
         if !basis.has_compared {
             self.check.skipped_steps += 1;
             self.tallies.skip(row);
             return RowStatus::Unjudged;
         }
-        self.check.count(row.step, found);
+        let only = self.only.filter(|it| it.limits_fields());
+        let values = only.map_or(found.values, |it| it.values(judge, row, step, &self.missing));
+        self.check.count(row.step, &found.counting(values));
         if !basis.has_diverged {
             let is_exact = found.inexactness.is_none_or(|it| it.values == 0);
-            return match (basis.has_gap || found.values == 0, is_exact) {
+            return match (basis.has_gap || values == 0, is_exact) {
                 (true, _) => RowStatus::Unjudged,
                 (false, true) => RowStatus::Equal,
                 (false, false) => RowStatus::Rounded,
             };
         }
-        let explain = || {
-            let mut divergence = judge.explain(row, step);
-            judge.credit_emulator(&mut divergence.differences, supplied);
-            divergence
-        };
-        if self.tallies.excuse(row, ends_case(row, step), explain) {
+        let mut divergence = judge.explain(row, step);
+        // An error on one side keeps the chosen fields from being compared, so it always counts.
+        if let Some(only) = only.filter(|_| !ends_case(row, step)) {
+            divergence.differences.retain(|it| only.has_difference(it));
+            if divergence.differences.is_empty() {
+                only.leave_out_difference();
+                return RowStatus::SelectionEqual;
+            }
+        }
+        judge.credit_emulator(&mut divergence.differences, supplied);
+        if self.tallies.excuse(row, ends_case(row, step), &divergence) {
             self.check.known_diverging_steps += 1;
             return RowStatus::Known;
         }
         if std::mem::replace(&mut self.has_diverged, true) && self.mode == Mode::Adrift {
             return RowStatus::Adrift;
         }
-        self.check.diverge(explain);
+        self.check.diverge(divergence);
         self.is_case_over |= self.mode == Mode::FreeRun;
         RowStatus::Diverged
     }
@@ -157,8 +199,10 @@ impl<'a> EngineRun<'a> {
     /// Puts the engine back on the trace after a step with this status, if the mode does that.
     /// A mark names single steps, so the steps after an excused one are always compared.
     pub fn resume(&mut self, status: RowStatus, injection: impl FnOnce() -> Injection) {
-        let resets = self.is_case_over && status == RowStatus::Known;
-        if status == RowStatus::Known || self.mode == Mode::Resuming {
+        let is_excused =
+            matches!(status, RowStatus::Known | RowStatus::SelectionEqual | RowStatus::LeftOut);
+        let resets = self.is_case_over && is_excused;
+        if is_excused || self.mode == Mode::Resuming {
             self.injection = Some(Injection { resets, ..injection() });
             self.is_case_over &= !resets;
         }

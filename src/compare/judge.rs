@@ -26,7 +26,7 @@ pub struct Judge<'a> {
     digester: Digester<'a>,
     /// The fields that have a column.
     pub columns: Vec<usize>,
-    has_events: bool,
+    pub(super) has_events: bool,
     /// The fields that have no column.
     others: Vec<usize>,
 }

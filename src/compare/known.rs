@@ -55,17 +55,11 @@ impl<'a> MarkTallies<'a> {
     }
 
     /// Gives whether marks excuse a step that differs. `result_only` says that no more was compared.
-    pub fn excuse(
-        &mut self,
-        row: &Row,
-        result_only: bool,
-        explain: impl FnOnce() -> Divergence,
-    ) -> bool {
+    pub fn excuse(&mut self, row: &Row, result_only: bool, divergence: &Divergence) -> bool {
         let mut covering: Vec<_> = self.covering(row).collect();
         if covering.is_empty() {
             return false;
         }
-        let divergence = explain();
         let fields = || divergence.differences.iter().map(|it| &it.field);
         for tally in &mut covering {
             tally.differing.extend(fields().cloned());

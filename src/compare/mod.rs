@@ -10,7 +10,9 @@ mod known;
 mod record;
 mod replay;
 mod run;
+mod selection;
 mod status;
+mod summary;
 mod verdict;
 mod watch;
 
@@ -23,8 +25,11 @@ pub use judge::{Judge, Unstated};
 pub use known::KnownDivergence;
 pub use record::{Recording, record_file};
 pub use replay::{Engines, Mode, Options, Replay, RowOnEngine, replay_alone, shortcoming};
+pub use selection::{LeftOut, Limits, Selection};
 pub use status::{Basis, Status};
+pub use summary::{Differing, EntrySummary};
 pub use verdict::{
-    BlindSpots, Check, Divergence, Inexactness, TraceVerdict, Verdict, narrowing_notes, notes_on,
+    BlindSpots, Check, Divergence, Inexactness, TraceVerdict, Unported, Verdict, narrowing_notes,
+    notes_on,
 };
 pub use watch::{WatchOptions, watch_to_file};

@@ -14,12 +14,12 @@ use anyhow::{Context, Result};
 
 pub use self::alone::{replay_alone, shortcoming};
 pub use self::engines::Engines;
-use super::TraceVerdict;
 use super::engine_run::{EngineRun, Injection, RowStatus};
 use super::judge::{Judge, Unstated};
 use super::verdict::BlindSpots;
-use crate::engine::Engine;
+use super::{Selection, TraceVerdict};
 use crate::engine::checked::Doubt;
+use crate::engine::{Engine, NotPorted};
 use crate::spec::{Mark, Outcome, State, Step, Target};
 use crate::support::interrupt;
 use crate::trace::{Role, Row, TraceReader};
@@ -43,6 +43,9 @@ pub struct Options<'a> {
     pub case: Option<&'a str>,
     /// Whether a known divergence counts as any other.
     pub ignores_marks: bool,
+    pub only: Option<&'a Selection<'a>>,
+    /// Whether every divergence is described, and not only the first few.
+    pub keeps_all: bool,
 }
 
 /// One row on one engine.
@@ -73,6 +76,7 @@ pub struct Replay<'a> {
     pub reader: TraceReader<'a>,
     pub judge: Judge<'a>,
     case: Option<&'a str>,
+    only: Option<&'a Selection<'a>>,
     verdict: TraceVerdict,
     /// The marks for which the trace has shown no row yet. One that is left at its end is an error.
     unmatched: Vec<&'a Mark>,
@@ -108,13 +112,14 @@ impl<'a> Replay<'a> {
         let judge = Judge::new(target, &reader.header.fields);
         let marks: Vec<&Mark> =
             if options.ignores_marks { Vec::new() } else { target.marks_of(path) };
-        let new_run = |engine: &dyn Engine| EngineRun::new(engine, &judge, &marks, options.mode);
+        let new_run = |engine: &dyn Engine| EngineRun::new(engine, &judge, &marks, options);
         let first = original.map(new_run).unwrap_or_default();
         Ok(Self {
             runs: [first].into_iter().chain(others.iter().map(|it| new_run(&**it))).collect(),
             reader,
             judge,
             case: options.case,
+            only: options.only,
             verdict: TraceVerdict::new(path),
             unmatched: marks,
             before: start.clone(),
@@ -128,7 +133,8 @@ impl<'a> Replay<'a> {
         loop {
             interrupt::check()?;
             let row = self.reader.next_row()?;
-            if row.as_ref().zip(self.case).is_none_or(|(row, case)| *row.case == *case) {
+            let is_admitted = row.as_ref().zip(self.only).is_none_or(|(row, it)| it.admit(row));
+            if is_admitted && row.as_ref().zip(self.case).is_none_or(|(row, it)| *row.case == *it) {
                 return Ok(row);
             }
         }
@@ -190,11 +196,11 @@ impl<'a> Replay<'a> {
         let &Witness { exact_state, unstated, doubt, ref objection } = witness;
         let agrees = exact_state.is_some();
         let is_returned = |it: &Outcome| *it != Outcome::default();
-        self.active_steps += u64::from(
-            row.state != self.before
-                || row.outcome.as_ref().is_some_and(is_returned)
-                || row.events.as_ref().is_some_and(|it| !it.is_empty()),
-        );
+        let is_active = row.state != self.before
+            || row.outcome.as_ref().is_some_and(is_returned)
+            || row.events.as_ref().is_some_and(|it| !it.is_empty());
+        self.active_steps +=
+            u64::from(is_active && self.only.is_none_or(|it| it.has_effect(row, &self.before)));
         let injection = || injection(judge, row, exact_state);
         let others = self.runs.get_mut(1..).context("there is no engine")?;
         let supplied = if agrees { unstated } else { Unstated::default() };
@@ -206,6 +212,9 @@ impl<'a> Replay<'a> {
             });
             let mut status = match &step {
                 None => run.skip(row),
+                Some(Err(error)) if error.is::<NotPorted>() => {
+                    run.pass_unported(judge, row, &injection().state)
+                }
                 Some(Err(error)) => run.fail(trace, row, error),
                 Some(Ok(step)) => {
                     let found = judge.compare(row, step, &run.missing);
@@ -218,7 +227,8 @@ impl<'a> Replay<'a> {
                 }
             };
             let has_passed =
-                [RowStatus::Equal, RowStatus::Rounded, RowStatus::Known].contains(&status);
+                [RowStatus::Equal, RowStatus::Rounded, RowStatus::Known, RowStatus::SelectionEqual]
+                    .contains(&status);
             if let Some(objection) = objection.as_ref().filter(|_| has_passed && !run.has_diverged)
             {
                 run.check.error = Some(format!("{}: {objection}", row.place(trace)));
@@ -239,7 +249,7 @@ impl<'a> Replay<'a> {
     fn conclude(mut self, judges_original: bool, ended: Result<bool>) -> TraceVerdict {
         let has_others = self.runs.len() > 1;
         let (header, verdict) = (&self.reader.header, &mut self.verdict);
-        let is_whole = matches!(ended, Ok(true));
+        let is_whole = matches!(ended, Ok(true)) && self.only.is_none();
         verdict.error = match ended {
             Ok(_) => self.unmatched.first().filter(|_| is_whole).map(|mark| {
                 let (place, trace, scope) = (&mark.place, mark.trace.display(), mark.scope());

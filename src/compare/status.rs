@@ -11,10 +11,14 @@ use crate::spec::Step;
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Equal,
+    /// The entries, cases or fields that the user chose are equal, and the rest is not judged.
+    SelectionEqual,
     /// Only what the target marks differs.
     KnownDivergence,
     /// A known divergence has started to pass.
     StaleMark,
+    /// The port lacks an entry that was called, and nothing else has diverged.
+    NotPorted,
     Diverged,
     /// It is the default, because comparing nothing proves nothing.
     #[default]
@@ -24,9 +28,9 @@ pub enum Status {
 impl Status {
     pub fn exit_code(self) -> u8 {
         match self {
-            Self::Equal | Self::KnownDivergence => 0,
+            Self::Equal | Self::SelectionEqual | Self::KnownDivergence => 0,
             Self::StaleMark | Self::Diverged => 1,
-            Self::CouldNotJudge => 2,
+            Self::NotPorted | Self::CouldNotJudge => 2,
         }
     }
 }
@@ -38,8 +42,11 @@ pub struct Basis {
     /// A row was not read, a step did not run, or the original did something that is not compared.
     pub has_gap: bool,
     pub has_diverged: bool,
+    pub has_unported_entry: bool,
     pub has_stale_mark: bool,
     pub has_known_divergence: bool,
+    /// The user has chosen a part to judge.
+    pub is_limited: bool,
 }
 
 impl Basis {
@@ -63,9 +70,11 @@ impl Basis {
         match self {
             Self { has_gap: true, .. } => Status::CouldNotJudge,
             Self { has_diverged: true, .. } => Status::Diverged,
+            Self { has_unported_entry: true, .. } => Status::NotPorted,
             Self { has_compared: false, .. } => Status::CouldNotJudge,
             Self { has_stale_mark: true, .. } => Status::StaleMark,
             Self { has_known_divergence: true, .. } => Status::KnownDivergence,
+            Self { is_limited: true, .. } => Status::SelectionEqual,
             _ => Status::Equal,
         }
     }

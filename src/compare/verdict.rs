@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Basis, Comparison, Difference, KnownDivergence, Status};
+use super::summary::Tally;
+use super::{Basis, Comparison, Difference, KnownDivergence, Limits, Status};
 use crate::engine::checked::{CheckedEmulator, Scrutiny, Unaccounted};
 use crate::spec::Callee;
 use crate::trace::Origin;
@@ -16,11 +17,53 @@ const KEPT_DIFFERENCES: usize = 20;
 pub struct Verdict {
     pub traces: Vec<TraceVerdict>,
     pub notes: Vec<String>,
+    pub only: Option<Limits>,
+    /// The program and the flags with which `inspect` runs the same engines, if there are any.
+    pub inspect_with: Vec<String>,
 }
 
 impl Verdict {
+    pub fn new(traces: Vec<TraceVerdict>, notes: Vec<String>) -> Self {
+        Self { traces, notes, ..Self::default() }
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.traces.iter().flat_map(|trace| &trace.checks)
+    }
+
+    /// Each entry that the port lacks, with its steps in all traces.
+    pub fn not_ported(&self) -> Vec<Unported> {
+        let mut all = Vec::new();
+        for Unported { entry, steps } in self.checks().flat_map(|check| &check.not_ported) {
+            Unported::add(&mut all, entry, *steps);
+        }
+        all
+    }
+
     pub fn status(&self) -> Status {
         self.traces.iter().map(TraceVerdict::status).max().unwrap_or_default()
+    }
+}
+
+/// An entry that the port does not have yet, and the steps that call it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unported {
+    pub entry: String,
+    pub steps: u64,
+}
+
+impl Unported {
+    pub(super) fn add(all: &mut Vec<Self>, entry: &str, steps: u64) {
+        match all.iter_mut().find(|it| it.entry == entry) {
+            Some(known) => known.steps += steps,
+            None => all.push(Self { entry: entry.to_owned(), steps }),
+        }
+    }
+
+    pub fn listed(all: &[Self]) -> String {
+        let steps = |it: &Self| crate::support::text::counted(it.steps, "step");
+        let all = all.iter().map(|it| format!("`{}` ({})", it.entry, steps(it)));
+        all.collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -141,8 +184,17 @@ pub struct Check {
     /// This is `None` unless reals were compared only to their printed digits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub printed_precision: Option<Inexactness>,
-    /// Only the first few divergences are described.
+    /// Only the first few divergences are described, unless the check `keeps_all`.
     pub divergences: Vec<Divergence>,
+    #[serde(skip)]
+    pub keeps_all: bool,
+    #[serde(skip)]
+    pub(super) tally: Tally,
+    /// Their steps are neither among `steps` nor among `skipped_steps`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_ported: Vec<Unported>,
+    #[serde(skip)]
+    pub(super) is_limited: bool,
     /// The steps of a known divergence are not among `diverging_steps`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub known_divergences: Vec<KnownDivergence>,
@@ -166,6 +218,8 @@ impl Check {
             has_compared: self.values > 0,
             has_gap: self.error.is_some(),
             has_diverged: self.diverging_steps > 0,
+            has_unported_entry: !self.not_ported.is_empty(),
+            is_limited: self.is_limited,
             has_stale_mark: self.known_divergences.iter().any(|it| it.passes),
             has_known_divergence: self.known_diverging_steps > 0,
         }
@@ -189,11 +243,14 @@ impl Check {
         }
     }
 
-    /// Counts a divergence, and describes it if it is among the first few.
-    pub(super) fn diverge(&mut self, describe: impl FnOnce() -> Divergence) {
+    /// Counts a divergence, and keeps it if it is among the first few.
+    pub(super) fn diverge(&mut self, divergence: Divergence) {
         self.diverging_steps += 1;
-        if self.divergences.len() < KEPT_DIVERGENCES {
-            self.divergences.push(describe().shortened());
+        self.tally.add(&divergence);
+        if self.keeps_all {
+            self.divergences.push(divergence);
+        } else if self.divergences.len() < KEPT_DIVERGENCES {
+            self.divergences.push(divergence.shortened());
         }
     }
 

@@ -51,7 +51,7 @@ impl Before<'_> {
 
 /// The error of a step whose entry the port does not have yet. The port can go on with another case.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("the port does not have this entry")]
+#[error("not ported: the port does not have this entry")]
 pub struct NotPorted;
 
 /// Receives each step with its request's index. `Break` drops the requests that are left.

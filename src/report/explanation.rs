@@ -98,7 +98,9 @@ fn write_head(f: &mut Formatter, explanation: &Explanation) -> fmt::Result {
     match (status, explanation.groups.is_empty()) {
         _ if explanation.differs => Ok(()),
         (Status::Equal, true) if explanation.end.is_none() => writeln!(f, "No field changed."),
-        (Status::Equal | Status::CouldNotJudge, false) => writeln!(f, "The original changed:"),
+        (Status::Equal | Status::NotPorted | Status::CouldNotJudge, false) => {
+            writeln!(f, "The original changed:")
+        }
         _ => Ok(()),
     }
 }

@@ -83,7 +83,7 @@ impl Table {
 
     fn write_next_step(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Some(run) = &self.list.run else {
-            let program = quoted_for_shell(&self.list.program);
+            let program = super::shell::quoted_path(&self.list.program);
             writeln!(
                 f,
                 "A run shows what is really called, and is what `parity16 learn FILE.run ADDRESS -o DIR` needs:"
@@ -110,13 +110,8 @@ impl Table {
         let best = self.list.functions.iter().filter(was_called).find(is_open);
         let address = best.map_or("ADDRESS", |it| &it.address);
         writeln!(f, "To make a target and traces of a function's calls:")?;
-        writeln!(f, "  parity16 learn {} {address} -o verify", quoted_for_shell(&run.file))
+        writeln!(f, "  parity16 learn {} {address} -o verify", super::shell::quoted_path(&run.file))
     }
-}
-
-fn quoted_for_shell(path: &str) -> String {
-    let path = if path.starts_with('-') { format!("./{}", escaped(path)) } else { escaped(path) };
-    shlex::try_quote(&path).map_or_else(|_| path.clone(), Into::into)
 }
 
 const TEXT_COLUMNS: [&str; 4] = ["address", "name", "arguments", "proof"];

@@ -28,6 +28,7 @@ pub fn json(summary: &Summary) -> Result<String> {
         "status": status,
         "reasons": reasons(summary),
         "compared": summary.compared(),
+        "not_ported": summary.not_ported(),
     });
     for (key, value) in to_value(summary)?.as_object().into_iter().flatten() {
         report[key] = value.clone();
@@ -45,7 +46,7 @@ impl Display for Summary {
         }
         write_blind_spots(f, "", &self.blind_spots)?;
         write_inputs(f, &self.unnamed_inputs, SHOWN)?;
-        for entry in &self.entries {
+        for entry in self.entries.iter().filter(|it| !it.is_left_out()) {
             write!(f, "{}: {} compared", entry.name, counted(entry.compared, "step"))?;
             for (count, side) in [(entry.faults, "original"), (entry.port_failures, "port")] {
                 if count > 0 {
@@ -112,7 +113,16 @@ fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
 
 fn write_verdict(f: &mut Formatter, summary: &Summary) -> fmt::Result {
     let (status, findings) = (summary.status(), counted(summary.findings.len() as u64, "finding"));
+    if let entries @ [_, ..] = &summary.not_ported()[..] {
+        let (word, entries) = (word(Status::NotPorted), entries.join("`, `"));
+        writeln!(f, "{word}: `{entries}`; --entry chooses the entries to hunt")?;
+    }
     match status {
+        Status::NotPorted if summary.compared() == 0 => Ok(()),
+        Status::NotPorted => {
+            let steps = counted(summary.compared(), "step");
+            writeln!(f, "no divergence found in {steps} of what is ported")
+        }
         Status::Equal => {
             let steps = counted(summary.compared(), "step");
             writeln!(f, "no divergence found in {steps}; other cases may still differ")

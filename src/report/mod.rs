@@ -13,8 +13,11 @@ mod json;
 mod junit;
 pub mod known;
 pub mod lesson;
+mod limits;
 mod listing;
 pub mod run;
+mod shell;
+mod summary;
 mod text;
 mod unaccounted;
 

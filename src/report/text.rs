@@ -6,38 +6,50 @@ use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 
 use super::known::write_known;
+use super::limits;
+use super::summary::write_summary;
 use super::unaccounted::write_blind_spots;
-use crate::compare::{Check, Difference, Divergence, Status, TraceVerdict, Verdict};
+use crate::compare::{Check, Difference, Divergence, Status, TraceVerdict, Unported, Verdict};
 use crate::support::escape::{escaped, escaped_message};
 use crate::support::text::counted;
 use crate::trace::Origin;
 
 pub(super) const BOLD: Style = Style::new().bold();
-const SHOWN_DIVERGENCES: usize = 3;
+/// A verdict with more diverging steps than this sums them up.
+const SHOWN_DIVERGENCES: u64 = 3;
 const SHOWN_NAMES: usize = 24;
 
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut engines = IndexMap::<_, Vec<_>>::new();
+        let is_summed = self.checks().map(|it| it.diverging_steps).sum::<u64>() > SHOWN_DIVERGENCES;
         for trace in &self.traces {
-            write_trace(f, trace)?;
+            write_trace(f, trace, is_summed)?;
             for check in &trace.checks {
                 engines.entry(&check.against).or_default().push((trace.status_of(check), check));
             }
+        }
+        if is_summed {
+            write_summary(f, self)?;
         }
         writeln!(f)?;
         for (name, checks) in engines {
             write_totals(f, name, &checks)?;
         }
+        if let entries @ [_, ..] = &self.not_ported()[..] {
+            writeln!(f, "entries that are not ported: {}", escaped(&Unported::listed(entries)))?;
+        }
+        self.only.iter().flat_map(limits::lines).try_for_each(|line| writeln!(f, "{line}"))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))?;
         let status = self.status();
         let alike = self.traces.iter().filter(|trace| trace.status() == status).count();
-        let mut checks = self.traces.iter().flat_map(|trace| &trace.checks);
-        let is_exact = checks.all(|check| check.printed_precision.is_none());
+        let scope =
+            self.only.as_ref().map_or_else(String::new, |it| format!(", {}", limits::scope(it)));
+        let is_exact = self.checks().all(|check| check.printed_precision.is_none());
         let precision = if is_exact { "" } else { ", at the printed precision" };
         writeln!(
             f,
-            "{}: {alike} of {}{precision}",
+            "{}: {alike} of {}{scope}{precision}",
             word(status),
             counted(self.traces.len() as u64, "trace")
         )
@@ -47,8 +59,10 @@ impl Display for Verdict {
 pub(super) fn word(status: Status) -> String {
     let (word, colour) = match status {
         Status::Equal => ("equal", AnsiColor::Green),
+        Status::SelectionEqual => ("selection equal", AnsiColor::Cyan),
         Status::KnownDivergence => ("known divergence", AnsiColor::Magenta),
         Status::StaleMark => ("stale mark", AnsiColor::Red),
+        Status::NotPorted => ("not ported", AnsiColor::Yellow),
         Status::Diverged => ("diverged", AnsiColor::Red),
         Status::CouldNotJudge => ("could not judge", AnsiColor::Yellow),
     };
@@ -56,7 +70,7 @@ pub(super) fn word(status: Status) -> String {
     format!("{style}{word}{style:#}")
 }
 
-fn write_trace(f: &mut Formatter, trace: &TraceVerdict) -> fmt::Result {
+fn write_trace(f: &mut Formatter, trace: &TraceVerdict, is_summed: bool) -> fmt::Result {
     let origin = match &trace.origin {
         _ if trace.checks.is_empty() => String::new(),
         Some(origin @ Origin { engine: Some(engine), .. }) if origin.is_wine() => {
@@ -73,7 +87,7 @@ fn write_trace(f: &mut Formatter, trace: &TraceVerdict) -> fmt::Result {
         writeln!(f, "  error: {}", escaped(&spots.to_string()))?;
         write_blind_spots(f, "  ", &spots.causes)?;
     }
-    trace.checks.iter().try_for_each(|check| CheckText { trace, check }.fmt(f))?;
+    trace.checks.iter().try_for_each(|check| CheckText { trace, check, is_summed }.fmt(f))?;
     remarks(trace).iter().try_for_each(|remark| writeln!(f, "  {remark}"))
 }
 
@@ -87,6 +101,7 @@ fn write_totals(f: &mut Formatter, name: &str, checks: &[(Status, &Check)]) -> f
     let extras = [
         (sum(|it| it.diverging_steps), "diverged"),
         (sum(|it| it.known_diverging_steps), "diverged as known"),
+        (sum(|it| it.not_ported.iter().map(|it| it.steps).sum()), "not ported"),
         (sum(|it| it.skipped_steps), "skipped"),
     ];
     for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
@@ -134,20 +149,23 @@ pub(super) fn remarks(trace: &TraceVerdict) -> Vec<String> {
 pub(super) struct CheckText<'a> {
     pub trace: &'a TraceVerdict,
     pub check: &'a Check,
+    /// Whether a summary stands for its divergences.
+    pub is_summed: bool,
 }
 
 impl Display for CheckText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (check, against) = (self.check, escaped(&self.check.against));
-        for divergence in check.divergences.iter().take(SHOWN_DIVERGENCES) {
-            let Divergence { line, case, step, entry, .. } = divergence;
-            let other_line = divergence.other_line.map_or_else(String::new, |it| format!(":{it}"));
-            let entry = if entry.is_empty() { String::new() } else { format!(" ({entry})") };
-            let place = format!("{}:{line}: case `{case}`, step {step}{entry}", self.trace.trace);
-            writeln!(f, "  {} against {against}{other_line}", escaped(&place))?;
+        let (shown, hidden) = match check.diverging_steps {
+            all if check.keeps_all => (all, 0),
+            _ if self.is_summed => (0, 0),
+            all => (SHOWN_DIVERGENCES, all.saturating_sub(SHOWN_DIVERGENCES)),
+        };
+        for divergence in check.divergences.iter().take(shown as usize) {
+            writeln!(f, "  {}", place(&self.trace.trace, divergence, &check.against))?;
             write_differences(f, &divergence.differences, divergence.more_differences)?;
         }
-        if let hidden @ 1.. = check.diverging_steps.saturating_sub(SHOWN_DIVERGENCES as u64) {
+        if hidden > 0 {
             writeln!(f, "  and {} against {against}", counted(hidden, "more diverging step"))?;
         }
         write_known(f, &self.trace.trace, check)?;
@@ -157,6 +175,15 @@ impl Display for CheckText<'_> {
         }
         Ok(())
     }
+}
+
+pub(super) fn place(trace: &str, divergence: &Divergence, against: &str) -> String {
+    let Divergence { line, case, step, entry, .. } = divergence;
+    let other_line = divergence.other_line.map_or_else(String::new, |it| format!(":{it}"));
+    let entry = if entry.is_empty() { String::new() } else { format!(" ({entry})") };
+    escaped(&format!(
+        "{trace}:{line}: case `{case}`, step {step}{entry} against {against}{other_line}"
+    ))
 }
 
 /// `more` counts the differences that are not listed.

@@ -14,6 +14,10 @@ const NO_TRACES: [&str; 3] = ["md", "html", "draft"];
 const WORKBOOKS: [&str; 3] = ["xlsx", "xls", "ods"];
 const COMPRESSED: [&str; 5] = ["gz", "zip", "xz", "zst", "bz2"];
 
+#[derive(Debug, thiserror::Error)]
+#[error("{}: the folder has no .csv or .tsv file", .0.display())]
+pub struct NoTraces(PathBuf);
+
 /// The file itself, or the traces in and below a folder, in order of name: every `.csv` and `.tsv`
 /// file, and any other that looks like a trace.
 pub fn find_traces(path: &Path) -> Result<Vec<PathBuf>> {
@@ -32,7 +36,7 @@ pub fn find_traces(path: &Path) -> Result<Vec<PathBuf>> {
             traces.push(entry.into_path());
         }
     }
-    ensure!(!traces.is_empty(), "{}: the folder has no .csv or .tsv file", path.display());
+    ensure!(!traces.is_empty(), NoTraces(path.to_owned()));
     Ok(traces)
 }
 

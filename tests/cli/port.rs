@@ -50,7 +50,7 @@ fn report(mistake: fn(&mut Tiny)) -> String {
     let port = Box::new(InProcess::new(&target, port).unwrap());
     let mut engines = Engines::new(checked_emulator(&target, Scrutiny::Usual).unwrap(), Some(port));
     let verdict = engines.replay(&project.path("good.csv"), Mode::Resuming);
-    plain_text(&Verdict { traces: vec![verdict], notes: Vec::new() })
+    plain_text(&Verdict::new(vec![verdict], Vec::new()))
         .replace(project.path("").to_str().unwrap(), "")
 }
 

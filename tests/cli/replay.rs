@@ -89,7 +89,7 @@ fn injection_keeps_one_mistake_from_burying_the_rest() {
 fn every_divergence_is_counted() {
     let rows: String = (1..=40).map(|step| format!("a,{step},tick,\n")).collect();
     let report = Project::new().replay(&format!("case,step,entry,x\na,0,,1\n{rows}"), 1);
-    assert_has(&report, "and 37 more diverging steps");
+    assert_has(&report, "`tick` diverges against emulator in 40 steps of 1 trace\n  x in 40 steps");
     assert_has(&report, "40 steps diverged");
 }
 

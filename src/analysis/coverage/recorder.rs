@@ -53,6 +53,13 @@ impl Recorder {
         }
     }
 
+    /// Ends a step that is evidence neither for its code nor against it.
+    pub fn forget_step(&mut self) {
+        self.running = None;
+        self.number += 1;
+        self.step.drain().for_each(|transfer| self.known[slot(transfer)] = Default::default());
+    }
+
     fn note(&mut self, transfer: Transfer) {
         let (old, number) =
             std::mem::replace(&mut self.known[slot(transfer)], (transfer, self.number));

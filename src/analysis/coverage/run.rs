@@ -46,7 +46,10 @@ impl Auditor {
             }
             matches &= status == RowStatus::Equal;
             if engine == last && has_run {
-                self.recorder.borrow_mut().end_step(matches);
+                match status {
+                    RowStatus::NotPorted => self.recorder.borrow_mut().forget_step(),
+                    _ => self.recorder.borrow_mut().end_step(matches),
+                }
                 self.evidence.steps += 1;
                 self.evidence.matching_steps += u64::from(matches);
             }

@@ -54,9 +54,12 @@ impl Inspector {
         let (row, mut has_values) = (&row, true);
         let excuse = judge.unknown_to(&explanation.engine, row).filter(|_| answer.is_ok()).map(Err);
         let answer = excuse.as_ref().unwrap_or(answer);
-        let basis = answer.as_ref().map_or(Basis::default(), |step| {
-            Basis::of_agreement(judge.agrees(row, step), rerun.doubt)
-        });
+        let has_unported_entry =
+            answer.as_ref().is_err_and(|it| it.is::<crate::engine::NotPorted>());
+        let basis =
+            answer.as_ref().map_or(Basis { has_unported_entry, ..Basis::default() }, |step| {
+                Basis::of_agreement(judge.agrees(row, step), rerun.doubt)
+            });
         let mut differences = Vec::new();
         match answer {
             Err(error) => explanation.failure = Some(format!("{error:#}")),

@@ -8,8 +8,8 @@ use crate::compare::{Inexactness, Options, RowOnEngine, RowStatus, Status};
 impl Inspector {
     /// Explains the first step of `case`, or of the trace, that is not equal, or else its last.
     pub fn explain_first(&mut self, case: Option<&str>) -> Result<Explanation> {
-        let (mut first, mut last) = (None, None);
-        let options = Options { mode: self.mode, case, ignores_marks: true };
+        let (mut first, mut unported, mut last) = (None, None, None);
+        let options = Options { mode: self.mode, case, ignores_marks: true, ..Options::default() };
         let verdict = self.engines.replay_with(
             &self.trace,
             options,
@@ -17,6 +17,7 @@ impl Inspector {
                 match status {
                     RowStatus::Start => {}
                     RowStatus::Equal | RowStatus::Rounded => last = Some(StepId::of(row)),
+                    RowStatus::NotPorted => drop(unported.get_or_insert_with(|| StepId::of(row))),
                     _ => first = Some(StepId::of(row)),
                 }
                 first.is_none()
@@ -25,7 +26,8 @@ impl Inspector {
         if let Some(error) = verdict.error {
             bail!(error);
         }
-        if let Some(id) = first {
+        // An entry that is not written yet must not keep the others from being explained.
+        if let Some(id) = first.or(unported) {
             let (explanation, StepId { case, step }) = (self.explain(&id)?, &id);
             let is_repeated = explanation.status != Status::Equal;
             ensure!(

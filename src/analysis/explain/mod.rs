@@ -103,7 +103,12 @@ impl Inspector {
 
     /// Runs the case from its start, so that state outside the fields is right too.
     fn run_up_to(&mut self, id: &StepId) -> Result<ReachedRow> {
-        let options = Options { mode: self.mode, case: Some(&id.case), ignores_marks: true };
+        let options = Options {
+            mode: self.mode,
+            case: Some(&id.case),
+            ignores_marks: true,
+            ..Options::default()
+        };
         let mut replay =
             Replay::open(&self.trace, &self.target, &self.start, &self.engines, options)?;
         let trace = self.trace.display();
@@ -117,6 +122,7 @@ impl Inspector {
             }
             replay.run(&mut self.engines, &mut row, &mut |seen| {
                 let cause = match seen.step {
+                    _ if seen.status == RowStatus::NotPorted => None,
                     Some(Err(error)) => Some(format!("{error:#}")),
                     Some(Ok(step)) if step.outcome.ends_case() => {
                         Some(format!("it ends with {}", step.outcome))

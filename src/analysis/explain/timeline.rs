@@ -67,7 +67,7 @@ impl Timeline {
         let blank = fields.iter().map(|_| Column::default()).collect();
         let timeline = Self { fields: blank, ..Self::default() };
         let mut builder = TimelineBuilder { timeline, target, has_column, previous: None };
-        let options = Options { mode, case: None, ignores_marks: true };
+        let options = Options { mode, ignores_marks: true, ..Options::default() };
         let verdict = engines.replay_with(path, options, &mut |seen| {
             if seen.engine == last {
                 builder.add(&seen);
@@ -79,7 +79,7 @@ impl Timeline {
         }
         ensure!(builder.timeline.rows > 0, "{}: the trace has no rows", verdict.trace);
         let notes = narrowing_notes(&engines.original);
-        Ok((builder.timeline, Verdict { traces: vec![verdict], notes }))
+        Ok((builder.timeline, Verdict::new(vec![verdict], notes)))
     }
 
     pub fn row(&self, case: &str, step: u64) -> Option<usize> {
@@ -112,7 +112,11 @@ impl TimelineBuilder<'_> {
             self.timeline.failures.push((self.timeline.rows, format!("{error:#}")));
         }
         let step = step.and_then(|it| it.as_deref().ok());
-        let status = if status == RowStatus::Rounded { RowStatus::Equal } else { status };
+        let status = match status {
+            RowStatus::Rounded => RowStatus::Equal,
+            RowStatus::NotPorted => RowStatus::Unjudged,
+            other => other,
+        };
         let has_ended = row.outcome.as_ref().is_some_and(Outcome::ends_case);
         let survived = step.filter(|step| !step.outcome.ends_case());
         let state = if row.step == 0 { Some(&row.state) } else { survived.map(|it| &it.state) };

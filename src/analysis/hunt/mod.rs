@@ -162,7 +162,9 @@ impl Search<'_> {
             });
             // The starts alone do not show whether a port that failed can run at all.
             let has_no_answer = cases > 0 && self.total.entries.iter().all(|it| it.compared == 0);
-            if !found.is_empty() && (options.first || has_no_answer) {
+            let is_all_left_out =
+                cases > 0 && options.entries.iter().all(|&it| self.total.entries[it].is_left_out());
+            if is_all_left_out || (!found.is_empty() && (options.first || has_no_answer)) {
                 break;
             }
         }

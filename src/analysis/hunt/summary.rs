@@ -65,6 +65,11 @@ impl Summary {
         self.entries.iter().map(|it| it.compared).sum()
     }
 
+    /// The entries that the port has said it lacks, for all of their calls or for some.
+    pub fn not_ported(&self) -> Vec<&str> {
+        self.entries.iter().filter(|it| it.not_ported > 0).map(|it| it.name.as_str()).collect()
+    }
+
     pub fn gaps(&self) -> impl Iterator<Item = (&EntryTally, Shortfall<'_>)> {
         self.entries.iter().filter_map(|entry| Some((entry, self.gap_of(entry)?)))
     }
@@ -74,6 +79,7 @@ impl Summary {
         let own_faults = self.faults.iter().filter(|it| it.entry == entry.name);
         match own_faults.max_by_key(|it| it.count) {
             _ if unjudged > 0 => Some(Shortfall::BlindSpot),
+            _ if entry.is_left_out() => None,
             _ if entry.unanswered > 0 => Some(Shortfall::OutOfAnswers),
             Some(fault) if faults > cases / FAILING_SHARE => Some(Shortfall::OriginalFailed(fault)),
             _ if compared > 0 => None,
@@ -88,7 +94,9 @@ impl Summary {
         let is_cut_short = has_diverged && (self.interrupted || self.first);
         let has_gap = (!is_cut_short && (self.interrupted || self.gaps().next().is_some()))
             || !self.blind_spots.is_empty();
-        Basis { has_compared: self.compared() > 0, has_gap, has_diverged, ..Basis::default() }
+        let (has_compared, has_unported_entry) =
+            (self.compared() > 0, !self.not_ported().is_empty());
+        Basis { has_compared, has_gap, has_diverged, has_unported_entry, ..Basis::default() }
             .status()
     }
 }

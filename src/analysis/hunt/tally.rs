@@ -17,6 +17,8 @@ pub struct EntryTally {
     pub cases: u64,
     pub compared: u64,
     pub port_failures: u64,
+    /// The steps that the port did not run, because it does not have the entry yet.
+    pub not_ported: u64,
     /// The steps in which the original faulted or ran away, so that nothing was compared.
     pub faults: u64,
     /// The steps that have a blind spot.
@@ -24,6 +26,13 @@ pub struct EntryTally {
     /// Those of `faults` in which the original asked for more answers than the traces could give.
     #[serde(skip)]
     pub unanswered: u64,
+}
+
+impl EntryTally {
+    /// Whether the port has only ever said that it lacks the entry.
+    pub fn is_left_out(&self) -> bool {
+        self.not_ported > 0 && self.compared + self.port_failures == 0
+    }
 }
 
 /// Cases that the original could not run, for one reason.
@@ -90,6 +99,7 @@ impl RoundResult {
             total.cases += tally.cases;
             total.compared += tally.compared;
             total.port_failures += tally.port_failures;
+            total.not_ported += tally.not_ported;
             total.faults += tally.faults;
             total.unanswered += tally.unanswered;
             total.unjudged += tally.unjudged;

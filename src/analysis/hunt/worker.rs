@@ -19,7 +19,7 @@ use crate::compare::Basis;
 use crate::engine::checked::{CheckedEmulator, DependsOnDrawing};
 use crate::engine::emulator::Emulator;
 use crate::engine::port::LacksAnswers;
-use crate::engine::{Before, Engine, Request};
+use crate::engine::{Before, Engine, NotPorted, Request};
 use crate::spec::{Call, State, Step};
 use crate::support::interrupt::interrupted;
 
@@ -129,6 +129,11 @@ impl<'a> Worker<'a> {
                 result.lacks_answers = true;
                 return;
             }
+            // Such a step never joins the corpus, so the hunt spends its cases on the other entries.
+            if is_unported(&answer) {
+                result.entries[call.entry].not_ported += 1;
+                return;
+            }
             let basis = match &answer {
                 Ok(step) => Basis::of_step(&mut self.original, step),
                 Err(_) => Ok(Basis::of_agreement(false, self.original.doubt())),
@@ -199,7 +204,7 @@ impl<'a> Worker<'a> {
         for (index, request) in case.requests().enumerate() {
             let step = self.original.emulator.step(request).ok()?;
             let answer = self.port.step(request);
-            if was_interrupted(&answer) {
+            if was_interrupted(&answer) || is_unported(&answer) {
                 break;
             }
             let so_far = || Case::new(&case.state, &case.calls()[..=index]);
@@ -210,6 +215,10 @@ impl<'a> Worker<'a> {
         }
         None
     }
+}
+
+fn is_unported(answer: &Result<&Step>) -> bool {
+    answer.as_ref().is_err_and(|it| it.is::<NotPorted>())
 }
 
 /// Ctrl-C ends the wait for a port, which is no failure of the port.

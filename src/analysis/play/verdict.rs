@@ -40,6 +40,10 @@ impl Verdict {
         match (verdict.status(), first) {
             (Status::Equal, _) => Self::Equal,
             (Status::Diverged, Some(first)) => Self::Diverged(first),
+            (Status::NotPorted, _) => {
+                let entries = compare::Verdict::new(vec![verdict], Vec::new()).not_ported();
+                Self::CouldNotJudge(format!("not ported: {}", compare::Unported::listed(&entries)))
+            }
             _ => {
                 let error = verdict.checks.into_iter().find_map(|it| it.error).or(verdict.error);
                 let cause = error.or(verdict.blind_spots.map(|it| it.to_string()));

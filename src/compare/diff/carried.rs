@@ -76,7 +76,7 @@ fn compare(paths: [&Path; 2], target: &Arc<Target>, verdict: &mut TraceVerdict) 
             (None, None) => break,
             (Some(a), Some(b)) if (&a.case, a.step) == (&b.case, b.step) => (a, b),
             (a, b) => {
-                check.diverge(|| parting(a.as_ref(), b.as_ref()));
+                check.diverge(parting(a.as_ref(), b.as_ref()));
                 break;
             }
         };
@@ -152,7 +152,7 @@ fn compare_rows(judge: &Judge, mut first: Row, second: Row, check: &mut Check) {
             divergence.differences.insert(0, Difference::new(name, expected, got));
         }
     }
-    check.diverge(|| Divergence { other_line: Some(second.line), ..divergence });
+    check.diverge(Divergence { other_line: Some(second.line), ..divergence });
 }
 
 fn parting(a: Option<&Row>, b: Option<&Row>) -> Divergence {

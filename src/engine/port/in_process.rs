@@ -113,6 +113,9 @@ impl<P: Port> InProcess<P> {
             Err(PortError::Runtime(code)) => Outcome::RuntimeError(code),
             Err(PortError::DivideFault) => Outcome::DivideFault,
             Err(PortError::X87Exception) => Outcome::X87Exception,
+            Err(PortError::UnknownEntry) => {
+                return Err(crate::engine::NotPorted).context(format!("`{}`", entry.name));
+            }
             Err(error) => bail!("`{}`: {error}", entry.name),
         };
         if self.last.outcome.ends_case() {
