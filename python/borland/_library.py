@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import operator
-from ctypes import POINTER, c_char_p, c_double, c_int32, c_uint16, c_uint32
+from ctypes import POINTER, c_char_p, c_double, c_int16, c_int32, c_uint16, c_uint32
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -70,6 +70,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "long_div long_mod": (c_int32, _CONTEXT, c_int32, c_int32),
     "random": (c_uint16, _CONTEXT, _SEED, c_uint16),
     "random_real": (Real, _SEED),
+    "random_x87": (c_double, _CONTEXT, _SEED),
+    "rand_microsoft rand_borland": (c_int16, _SEED),
+    "srand": (None, _SEED, c_uint16),
 }
 
 

@@ -44,13 +44,13 @@ def logged(name: str, operands: tuple[object, ...], compute: Callable[[], _Resul
     try:
         result = compute()
     except RunError:
-        _record(name, operands, ())
+        record(name, operands, ())
         raise
-    _record(name, operands, result if isinstance(result, tuple) else (result,))
+    record(name, operands, result if isinstance(result, tuple) else (result,))
     return result
 
 
-def _record(name: str, operands: tuple[object, ...], results: tuple[object, ...]) -> None:
+def record(name: str, operands: tuple[object, ...], results: tuple[object, ...]) -> None:
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back

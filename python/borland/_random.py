@@ -5,10 +5,10 @@ from __future__ import annotations
 import operator
 from ctypes import c_uint32
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 from ._library import call
-from ._log import logged
+from ._log import logged, record
 from ._real import Real48, from_raw
 
 
@@ -44,3 +44,33 @@ class Random(_Generator):
     def real(self) -> Real48:
         """Pascal's `Random` without an argument, compiled with `{$N-}`."""
         return logged("random_real", (), lambda: from_raw(self._draw("random_real")))
+
+    def x87(self) -> float:
+        """Pascal's `Random` without an argument, compiled with `{$N+}`. The `float` is exact."""
+        return logged("random_x87", (), lambda: float(self._draw("random_x87")))
+
+
+class Rand(_Generator):
+    """C's generator: `Rand.microsoft(1)`, or `Rand.borland(state, "seed")` for a field."""
+
+    def __init__(self, library: Literal["microsoft", "borland"], seed: object, name: str) -> None:
+        super().__init__(seed, name)
+        self._function = f"rand_{library}"
+
+    @staticmethod
+    def microsoft(seed: object, name: str = "seed") -> Rand:
+        return Rand("microsoft", seed, name)
+
+    @staticmethod
+    def borland(seed: object, name: str = "seed") -> Rand:
+        return Rand("borland", seed, name)
+
+    def rand(self) -> int:
+        """A number from 0 to 32767."""
+        return logged("rand", (), lambda: int(self._draw(self._function)))
+
+    def srand(self, seed: int) -> None:
+        """Sets the seed. It takes `seed` as a 16-bit `unsigned`."""
+        word = operator.index(seed) & 0xFFFF
+        self._draw("srand", word)
+        record("srand", (word,), ())

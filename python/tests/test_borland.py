@@ -15,7 +15,7 @@ from typing import Any
 from support import CHECKOUT, InFolder
 
 import borland
-from borland import Random, Real48
+from borland import Rand, Random, Real48
 
 INPUT_COLUMNS = ["a", "b", "seed", "n"]
 COMPILERS: dict[str, borland.Compiler] = {"tpw": "tpw", "tp5": "tp5", "386": "bp7-386"}
@@ -101,6 +101,22 @@ class Arithmetic(unittest.TestCase):
         self.assertEqual(drawn, [alone.below(1000) for _ in range(3)])
         self.assertEqual(state.rand_seed, alone.seed)
         self.assertEqual(len(set(drawn)), 3)
+
+    def test_the_other_generators(self) -> None:
+        state = SimpleNamespace(seed=0x70000)
+        with borland.log() as operations:
+            Rand.microsoft(state).srand(0x10001)
+            drawn = [Rand.microsoft(state).rand() for _ in range(2)]
+            self.assertEqual(Random(1234567890).x87(), 0.9372915092390031)
+        self.assertEqual(drawn, [41, 18467])
+        self.assertEqual(
+            [str(it).split(" @")[0] for it in operations],
+            ["srand 1 ->", "rand -> 41", "rand -> 18467", "random_x87 -> 0.9372915092390031"],
+        )
+        generator = Rand.borland(1)
+        self.assertEqual([generator.rand(), generator.rand()], [346, 130])
+        borland.use("tpw")
+        self.assertEqual(Random(1234567890).x87(), 0.8745830184780061)
 
     def test_the_log_has_each_operation_with_its_line(self) -> None:
         frame = inspect.currentframe()

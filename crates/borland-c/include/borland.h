@@ -97,6 +97,13 @@ int32_t borland_long_mod(borland_context *c, int32_t a, int32_t b);
 /* Random(n) and Random. Each advances the seed once. */
 uint16_t borland_random(borland_context *c, uint32_t *seed, uint16_t n);
 borland_real borland_random_real(uint32_t *seed);
+/* Random under {$N+}. The double holds the x87's value exactly. */
+double borland_random_x87(borland_context *c, uint32_t *seed);
+
+/* rand of Microsoft C and of Borland C++, and srand of both. Before any srand, the seed is 1. */
+int16_t borland_rand_microsoft(uint32_t *seed);
+int16_t borland_rand_borland(uint32_t *seed);
+void borland_srand(uint32_t *seed, uint16_t value);
 
 #ifdef __cplusplus
 }

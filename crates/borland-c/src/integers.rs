@@ -1,9 +1,8 @@
-//! `LongInt` and `Random`.
+//! `LongInt`.
 
 use borland::long::{self, DivideError};
-use borland::{Random, RandomFormula};
 
-use crate::{Compiler, Context, DIVIDE_FAULT, Real};
+use crate::{Compiler, Context, DIVIDE_FAULT};
 
 #[unsafe(no_mangle)]
 extern "C" fn borland_long_mul(a: i32, b: i32) -> i32 {
@@ -28,29 +27,4 @@ fn divide(context: &mut Context, a: i32, b: i32) -> (i32, i32) {
         }),
         _ => Ok(long::div_rem(a, b)?),
     })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn borland_random(context: &mut Context, seed: &mut u32, n: u16) -> u16 {
-    let before = *seed;
-    let drawn = context.run(|compiler| {
-        let formula = match compiler {
-            Compiler::Bp7 | Compiler::Bp7On386 => RandomFormula::Bp7,
-            Compiler::Tpw => RandomFormula::Tpw,
-            Compiler::Tp5 => RandomFormula::Tp5,
-        };
-        let mut random = Random::with_formula(before, formula);
-        Ok(Some((random.below(n), random.seed)))
-    });
-    let (value, after) = drawn.unwrap_or((0, before));
-    *seed = after;
-    value
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn borland_random_real(seed: &mut u32) -> Real {
-    let mut random = Random::new(*seed);
-    let value = random.real();
-    *seed = random.seed;
-    value.into()
 }

@@ -1,8 +1,9 @@
-//! The `borland` crate for C and C++. `include/borland.h` documents every function.
+//! The `borland` crate for C, C++ and Python. `include/borland.h` documents every function.
 //!
 //! All exported names start with `borland_`, which is what makes `no_mangle` safe here.
 
 mod integers;
+mod random;
 mod reals;
 mod text;
 

@@ -81,9 +81,22 @@ static void check_what_no_vector_covers(void) {
     assert(!borland_random(&unset, &seed, 9) && seed == 7 && unset.error == BORLAND_BAD_ARGUMENT);
 }
 
+static void check_other_generators(void) {
+    borland_context bp7 = {BORLAND_BP7, 0}, tpw = {BORLAND_TPW, 0};
+    uint32_t seed = 1234567890, other = seed;
+    assert(borland_random_x87(&bp7, &seed) == 0.9372915092390031);
+    assert(borland_random_x87(&tpw, &other) == 0.8745830184780061);
+    assert(seed == other && seed == 1234567890u * 134775813u + 1);
+    borland_srand(&seed, 1);
+    assert(borland_rand_microsoft(&seed) == 41 && borland_rand_microsoft(&seed) == 18467);
+    borland_srand(&seed, 1);
+    assert(borland_rand_borland(&seed) == 346 && borland_rand_borland(&seed) == 130);
+}
+
 int main(void) {
     char operation[32], column[32], a[32], b[32];
     check_what_no_vector_covers();
+    check_other_generators();
     while (scanf("%31s %31s %31s %31s", operation, column, a, b) == 4) {
         c.error = 0;
         c.compiler = strstr(column, "tpw")   ? BORLAND_TPW
