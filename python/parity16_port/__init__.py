@@ -270,7 +270,8 @@ class State:
     """
 
     __slots__ = ("__dict__", "__kind")
-    __kind: _Record | None
+    # A `_Record`, or None in a record that the port has made and that has no types yet.
+    __kind: Any
 
     def __init__(self, /, **members: Any) -> None:
         object.__setattr__(self, "_State__kind", None)

@@ -7,7 +7,7 @@ import shutil
 from support import CHECKOUT, InFolder
 
 MANUAL = (CHECKOUT / "docs/ports.md").read_text()
-TINY_PORT = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)[0]
+TINY_PORT = next(it for it in re.findall(r"```python\n([^`]*)", MANUAL) if "def tick" in it)
 
 # A C function leaves arguments that it does not know alone, so each `var` comes back as it went.
 ECHO_TARGET = """
