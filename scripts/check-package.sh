@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-crates=(borland borland-c pinball pinball-scores parity16-support parity16 pinball-app)
+crates=(borland borland-c pinball pinball-scores parity16-port parity16-support parity16 pinball-app)
 crates_io_limit=$((10 * 1024 * 1024))
 # The checkout's, so that Unicorn and the other dependencies are not compiled again.
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
@@ -39,9 +39,9 @@ cargo_in() {
 run_example() {
     local needed
     # This points the lock file at the patches and keeps all other versions.
-    needed=$(cargo_in parity16 "borland pinball parity16-support" tree --quiet --edges no-dev --prefix none)
+    needed=$(cargo_in parity16 "borland pinball parity16-port parity16-support" tree --quiet --edges no-dev --prefix none)
     ! grep -E '^(alsa|cpal|macroquad|miniquad|x11)' <<<"$needed" || fail "parity16 needs sound or graphics"
-    cargo_in parity16 "borland pinball parity16-support" install --debug --locked --path . --root "$far/installed"
+    cargo_in parity16 "borland pinball parity16-port parity16-support" install --debug --locked --path . --root "$far/installed"
     (
         PATH=$far/installed/bin:$PATH
         cd "$far"
@@ -52,7 +52,8 @@ run_example() {
     diff --recursive --brief traces "$far/demo/traces"
 }
 
-use_borland_without_c() {
+use_kit_without_c() {
+    local kit="borland parity16-port"
     mkdir -p "$far/user/src"
     cat >"$far/user/Cargo.toml" <<'TOML'
 [package]
@@ -61,19 +62,20 @@ edition = "2024"
 
 [dependencies]
 borland = "*"
+parity16-port = "*"
 TOML
-    echo 'fn main() { println!("{}", (borland::real!(0.5) * 3).value().unwrap()); }' >"$far/user/src/main.rs"
+    echo 'fn main() { println!("{}", parity16_port::Value::from((borland::real!(0.5) * 3).value().unwrap())); }' >"$far/user/src/main.rs"
     mkdir "$far/no-c"
     for tool in cmake make gcc g++ c++ clang; do ln -s "$(type -P false)" "$far/no-c/$tool"; done
     (
         # `cc` stays, because rustc links through it.
         export CC=false CXX=false CMAKE=false PATH=$far/no-c:$PATH
         target=$far/user/target
-        [ "$(cargo_in user borland tree --quiet --all-features --prefix none | cut -d' ' -f1 | xargs)" = "user borland" ] ||
-            fail "borland has dependencies"
-        [ "$(cargo_in user borland run --quiet)" = 1.5 ] || fail "a crate cannot use borland"
+        [ "$(cargo_in user "$kit" tree --quiet --all-features --prefix none | cut -d' ' -f1 | sort -u | xargs)" = "$kit user" ] ||
+            fail "borland or parity16-port has other dependencies"
+        [ "$(cargo_in user "$kit" run --quiet)" = 1.5 ] || fail "a crate cannot use borland and parity16-port"
     )
-    echo "borland: builds with no dependency and no C compiler"
+    echo "borland and parity16-port: build with no other dependency and no C compiler"
 }
 
 check_borland_c() {
@@ -83,11 +85,11 @@ check_borland_c() {
 
 check_game_and_server() {
     cargo_in pinball-scores "borland pinball" check --quiet
-    cargo_in pinball-app "borland pinball pinball-scores parity16-support parity16" check --quiet
+    cargo_in pinball-app "borland pinball pinball-scores parity16-port parity16-support parity16" check --quiet
 }
 
 unpack_crates
-use_borland_without_c
+use_kit_without_c
 check_borland_c
 run_example
 check_game_and_server

@@ -46,6 +46,9 @@
 //! other commands. [`play`] runs the original beside your game while it is played. [`borland`] has
 //! Borland Pascal's `Real48` and `Random`.
 //!
+//! [`Port`] and its types come from the small crate `parity16-port`. A port that only calls
+//! [`serve()`] can depend on that alone, and needs no C compiler.
+//!
 //! The default feature `pinball` builds in the example game. Your crate needs none of it, so depend
 //! on parity16 with `default-features = false`.
 //!
@@ -102,5 +105,8 @@ pub use borland;
 #[doc(inline)]
 pub use cli::pinball;
 pub use cli::{run_with_port, test_traces};
-pub use engine::port::{AnswerValue, FieldValue, Fields, Port, PortCall, PortError};
-pub use spec::{Extended, Pointer, Value};
+#[doc(inline)]
+pub use parity16_port::{
+    AnswerValue, Bytes, Extended, FieldValue, Fields, Pointer, Port, PortCall, PortError, Text,
+    Value, serve,
+};

@@ -11,7 +11,6 @@ mod entry;
 mod error_handler;
 mod exempt;
 mod exit;
-mod extended;
 mod known_divergence;
 mod layout;
 mod left_out;
@@ -49,7 +48,6 @@ pub(crate) use entry::EventMeter;
 pub use entry::{Answers, Call, Callee, Entry, Event, Exit, FragmentArguments, Intercept};
 pub use error_handler::ErrorHandler;
 pub use exempt::Exempt;
-pub use extended::Extended;
 pub use known_divergence::Mark;
 pub use layout::{Field, Layout, State, Variable};
 pub use left_out::LeftOut;
@@ -66,7 +64,8 @@ pub use start::{COLD_START, SNAPSHOT_START, StopAt};
 pub use start_values::{Refused, StartValues, ValueTexts};
 pub use step::{Outcome, Step};
 pub use types::{Struct, Structs, Type};
-pub use value::{Pointer, Value};
+pub use value::{Extended, Pointer, Value};
+pub(crate) use value::{address_in, addresses_in, beyond_f64, x87_float};
 
 use crate::image::Program;
 

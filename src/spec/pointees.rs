@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Field, Place, Target};
+use super::{Field, Place, Target, addresses_in};
 use crate::image::Address;
 
 /// Each place that a followed pointer points to. One comes after those that lead to it.
@@ -43,7 +43,7 @@ impl Target {
             });
         }
         let parameters = self.entries.iter().flat_map(|entry| &entry.signature.parameters);
-        for address in parameters.flat_map(|it| &it.fixed).flat_map(|it| it.addresses()) {
+        for address in parameters.flat_map(|it| &it.fixed).flat_map(addresses_in) {
             add(&mut all, address, 0, &|it| it.is_anchor = true);
         }
         for (address, length) in self.scratch.memory.iter().chain(&self.constants.memory) {

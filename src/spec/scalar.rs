@@ -4,8 +4,9 @@ use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 use borland::Real48;
+use parity16_port::harness::Integer;
 
-use super::{Extended, Pointer, Value};
+use super::{Extended, Pointer, Value, address_in};
 use crate::image::{Address, Hop, Objects, Root, SegmentNumber};
 
 /// A state holds a pointer as segment, offset, hop count and this many hops. The count's high byte
@@ -94,35 +95,31 @@ impl Scalar {
         }
     }
 
+    /// How it is stored, if this is an integer type.
+    #[inline(always)]
+    pub fn integer(self) -> Option<Integer> {
+        Some(match self {
+            Self::I8 => Integer::I8,
+            Self::U8 | Self::Bool => Integer::U8,
+            Self::I16 => Integer::I16,
+            Self::U16 => Integer::U16,
+            Self::I32 => Integer::I32,
+            Self::U32 => Integer::U32,
+            Self::Comp => Integer::I64,
+            _ => return None,
+        })
+    }
+
     /// The integer at the start of `bytes`, if this is an integer type.
     #[inline(always)]
     pub fn read_integer(self, bytes: &[u8]) -> Option<i64> {
-        Some(match self {
-            Self::I8 => i8::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::U8 | Self::Bool => u8::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::I16 => i16::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::U16 => u16::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::I32 => i32::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::U32 => u32::from_le_bytes(*bytes.first_chunk()?).into(),
-            Self::Comp => i64::from_le_bytes(*bytes.first_chunk()?),
-            _ => return None,
-        })
+        self.integer()?.read(bytes)
     }
 
     /// Writes at the start of `bytes`, if this is an integer type that can hold `number`.
     #[inline(always)]
     pub fn write_integer(self, number: i64, bytes: &mut [u8]) -> Option<()> {
-        match self {
-            Self::I8 => *bytes.first_chunk_mut()? = i8::try_from(number).ok()?.to_le_bytes(),
-            Self::U8 | Self::Bool => *bytes.first_mut()? = u8::try_from(number).ok()?,
-            Self::I16 => *bytes.first_chunk_mut()? = i16::try_from(number).ok()?.to_le_bytes(),
-            Self::U16 => *bytes.first_chunk_mut()? = u16::try_from(number).ok()?.to_le_bytes(),
-            Self::I32 => *bytes.first_chunk_mut()? = i32::try_from(number).ok()?.to_le_bytes(),
-            Self::U32 => *bytes.first_chunk_mut()? = u32::try_from(number).ok()?.to_le_bytes(),
-            Self::Comp => *bytes.first_chunk_mut()? = number.to_le_bytes(),
-            _ => return None,
-        }
-        Some(())
+        self.integer()?.write(number, bytes)
     }
 
     /// Reads a state's bytes. For any type but `far` they may also be the program's.
@@ -152,7 +149,7 @@ impl Scalar {
             Self::CString(_) => {
                 Value::Text(bytes.iter().copied().take_while(|&byte| byte != 0).collect())
             }
-            Self::Far => Value::Pointer(Pointer(decode_address(bytes))),
+            Self::Far => decode_address(bytes).map_or_else(Pointer::default, Pointer::to).into(),
         }
     }
 
@@ -185,8 +182,8 @@ impl Scalar {
                 ensure!(!text.contains(&0), "a {self} cannot hold a zero byte");
                 put(text);
             }
-            (Self::Far, Value::Pointer(Pointer(None)), _) => put(&[]),
-            (Self::Far, Value::Pointer(Pointer(Some(address))), _) => {
+            (Self::Far, Value::Pointer(pointer), _) if pointer.is_null() => put(&[]),
+            (Self::Far, _, _) if let Some(address) = address_in(value) => {
                 put(&encode_address(address)?)
             }
             _ => bail!("{value} is not a value of type {self}"),

@@ -25,8 +25,8 @@ impl Scalar {
                     .with_context(|| format!("`{text}` is not hex bytes"))?,
             ),
             Self::PascalString(_) | Self::CString(_) => Value::Text(parse_text(text)?),
-            Self::Far if is_null(text) => Value::Pointer(Pointer(None)),
-            Self::Far => Value::Pointer(Pointer(Some(program.address(text)?))),
+            Self::Far if is_null(text) => Pointer::default().into(),
+            Self::Far => program.address(text)?.into(),
             Self::Bool if let Some(truth) = parse_truth(text) => truth.into(),
             _ => return self.parse_whole(text).map(Value::Int),
         };

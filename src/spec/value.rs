@@ -1,166 +1,34 @@
-//! One typed value, and how it is written.
+//! What the harness knows of values beyond what a port does.
 
-use std::fmt::{self, Write};
+pub use parity16_port::{Extended, Pointer, Value};
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::X87DoubleExtended;
 
-use borland::Real48;
-
-use super::Extended;
 use crate::image::Address;
-
-/// What a field, an argument or a result holds. Two values are equal if all their bits are.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Value {
-    /// Any integer type, `comp` or `bool`.
-    Int(i64),
-    /// Six bytes, of either dialect.
-    Real48(Real48),
-    /// An IEEE single.
-    F32(f32),
-    /// An IEEE double.
-    F64(f64),
-    /// The x87's ten bytes.
-    F80(Extended),
-    /// Raw bytes.
-    Bytes(Vec<u8>),
-    /// The characters of a string, in the program's code page.
-    Text(Vec<u8>),
-    /// A far pointer, named by what it points to.
-    Pointer(Pointer),
-    /// The elements of an array.
-    List(Vec<Value>),
-}
-
-/// A far pointer in terms that are the same in every engine. It prints as an address, or as `0`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Pointer(pub(crate) Option<Address>);
-
-impl Pointer {
-    /// Whether it points nowhere.
-    pub fn is_null(&self) -> bool {
-        self.0.is_none()
-    }
-}
 
 impl From<Address> for Value {
     fn from(address: Address) -> Self {
-        Self::Pointer(Pointer(Some(address)))
+        Self::Pointer(Pointer::to(address))
     }
 }
 
-impl Value {
-    /// The addresses that the pointers in the value hold.
-    pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
-        let parts = if let Self::List(items) = self { items } else { std::slice::from_ref(self) };
-        parts.iter().filter_map(|part| match part {
-            Self::Pointer(Pointer(address)) => address.as_ref(),
-            _ => None,
-        })
-    }
-
-    /// Gives `None` unless the value is a real of some kind. It is exact for all but an `f80`.
-    pub(crate) fn real(&self) -> Option<f64> {
-        match *self {
-            Self::Real48(real) => Some(real.to_f64()),
-            Self::F32(float) => Some(float.into()),
-            Self::F64(float) => Some(float),
-            Self::F80(float) => Some(float.to_f64()),
-            _ => None,
-        }
-    }
-
-    /// Estimates the bytes of memory that the value takes.
-    pub(crate) fn memory(&self) -> usize {
-        size_of::<Self>()
-            + match self {
-                Self::Bytes(bytes) | Self::Text(bytes) => bytes.len(),
-                Self::List(items) => items.iter().map(Self::memory).sum(),
-                _ => 0,
-            }
-    }
+/// Where `value` points, if it is a pointer and not null.
+pub(crate) fn address_in(value: &Value) -> Option<&Address> {
+    if let Value::Pointer(pointer) = value { pointer.place() } else { None }
 }
 
-impl PartialEq for Value {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Real48(a), Self::Real48(b)) => a == b,
-            (Self::F32(a), Self::F32(b)) => a.to_bits() == b.to_bits(),
-            (Self::F64(a), Self::F64(b)) => a.to_bits() == b.to_bits(),
-            (Self::F80(a), Self::F80(b)) => a == b,
-            (Self::Bytes(a), Self::Bytes(b)) | (Self::Text(a), Self::Text(b)) => a == b,
-            (Self::Pointer(a), Self::Pointer(b)) => a == b,
-            (Self::List(a), Self::List(b)) => a == b,
-            _ => false,
-        }
-    }
+/// The addresses that the pointers in `value` hold.
+pub(crate) fn addresses_in(value: &Value) -> impl Iterator<Item = &Address> {
+    value.parts().iter().filter_map(address_in)
 }
 
-impl Eq for Value {}
-
-macro_rules! from_integers {
-    ($($integer:ty),*) => {$(
-        impl From<$integer> for Value {
-            fn from(value: $integer) -> Self {
-                Self::Int(value.into())
-            }
-        }
-    )*};
+/// The same bits in a type that can compute.
+pub(crate) fn x87_float(value: Extended) -> X87DoubleExtended {
+    X87DoubleExtended::from_bits(value.to_bits())
 }
 
-from_integers!(bool, i8, u8, i16, u16, i32, u32, i64);
-
-impl<D: borland::Dialect> From<borland::Real<D>> for Value {
-    fn from(value: borland::Real<D>) -> Self {
-        Self::Real48(value.to_dialect())
-    }
-}
-
-impl From<Extended> for Value {
-    fn from(value: Extended) -> Self {
-        Self::F80(value)
-    }
-}
-
-impl fmt::Display for Pointer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Some(address) => write!(f, "{address:#}"),
-            None => f.write_str("0"),
-        }
-    }
-}
-
-/// A trace spells a value so. It reads back to the same bits, and has no space or `|` outside quotes.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Int(value) => value.fmt(f),
-            Self::Real48(value) => value.fmt(f),
-            Self::F80(value) => value.fmt(f),
-            Self::F32(value) if value.is_finite() => write!(f, "{value:?}"),
-            Self::F64(value) if value.is_finite() => write!(f, "{value:?}"),
-            Self::F32(value) => write!(f, "0x{}", hex::encode(value.to_le_bytes())),
-            Self::F64(value) => write!(f, "0x{}", hex::encode(value.to_le_bytes())),
-            Self::Bytes(bytes) => write!(f, "0x{}", hex::encode(bytes)),
-            Self::Text(characters) => write_quoted(f, characters),
-            Self::Pointer(pointer) => pointer.fmt(f),
-            Self::List(items) => items.iter().enumerate().try_for_each(|(index, item)| {
-                write!(f, "{}{item}", if index == 0 { "" } else { "," })
-            }),
-        }
-    }
-}
-
-/// The opening quote also keeps a spreadsheet from taking the text for a formula or a number.
-fn write_quoted(f: &mut fmt::Formatter<'_>, characters: &[u8]) -> fmt::Result {
-    f.write_char('"')?;
-    for &byte in characters {
-        if (b' '..=b'~').contains(&byte) && !b"\"\\|".contains(&byte) {
-            f.write_char(byte.into())?;
-        } else {
-            write!(f, "\\x{byte:02x}")?;
-        }
-    }
-    f.write_char('"')
+/// What [`Extended::to_f64`] leaves out.
+pub(crate) fn beyond_f64(value: Extended) -> f64 {
+    let rest = (x87_float(value) - x87_float(value.to_f64().into())).value;
+    Extended::from_bits(rest.to_bits()).to_f64()
 }

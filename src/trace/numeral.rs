@@ -1,6 +1,6 @@
 //! One number as a spreadsheet or a script prints it, taken apart without its file or its type.
 
-use crate::spec::{DecimalMark, Extended};
+use crate::spec::{DecimalMark, Extended, beyond_f64};
 use crate::support::text::hex_digits;
 
 const GROUP_SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
@@ -118,7 +118,7 @@ impl Printed {
     /// The same for an `f80`. Digits that are too small for an `f64` to weigh are taken as exact.
     pub fn of_extended(plain: &str) -> Option<Self> {
         let (printed, exact) = (Self::of(plain)?, Extended::from_decimal(plain)?);
-        let (value, rest) = (exact.to_f64(), exact.rest());
+        let (value, rest) = (exact.to_f64(), beyond_f64(exact));
         printed.half_unit.is_normal().then_some(Self { value, rest, ..printed })
     }
 
@@ -128,7 +128,7 @@ impl Printed {
     }
 
     pub fn gap_to_extended(self, value: Extended) -> Option<f64> {
-        self.if_rounded((value.to_f64() - self.value) + (value.rest() - self.rest))
+        self.if_rounded((value.to_f64() - self.value) + (beyond_f64(value) - self.rest))
     }
 
     fn if_rounded(self, gap: f64) -> Option<f64> {

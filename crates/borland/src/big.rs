@@ -3,7 +3,7 @@
 //! It has a fixed size so that `real!` can use it at compile time. Callers keep within that size.
 
 #[derive(Clone, Copy)]
-pub(crate) struct Big<const LIMBS: usize>([u64; LIMBS]);
+pub struct Big<const LIMBS: usize>([u64; LIMBS]);
 
 impl<const LIMBS: usize> Big<LIMBS> {
     pub const fn new(value: u64) -> Self {

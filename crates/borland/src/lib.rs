@@ -31,7 +31,9 @@ macro_rules! logged {
 }
 
 mod arithmetic;
-mod big;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod big;
 mod calc;
 mod congruence;
 mod constants;

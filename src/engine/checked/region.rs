@@ -9,7 +9,7 @@ use crate::image::{Address, Location};
 use crate::machine::FarPtr;
 use crate::machine::GuestMemory;
 use crate::machine::Selector;
-use crate::spec::{Pointer, Target};
+use crate::spec::Target;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Region {
@@ -60,7 +60,7 @@ impl Namer<'_> {
             }
         }
         let address = match self.emulator.guest().name_pointer(at) {
-            Ok(Pointer(address)) => address,
+            Ok(address) => address,
             Err(_) => self.through_variable(at),
         };
         let Some((origin, offset)) = address.as_ref().map(Address::split) else {

@@ -10,7 +10,7 @@ use super::{EngineMachine, Guest};
 use crate::machine::{Convention, FarPtr, Registers, Selector};
 use crate::spec::{
     Entry, Exit, Extended, Field, Layout, OutputPlace, Parameter, Passing, Place, Scalar,
-    Signature, State, Type, Value,
+    Signature, State, Type, Value, x87_float,
 };
 
 /// The least room on each side of BP for a frame, beyond the fields named there.
@@ -336,12 +336,12 @@ pub(super) fn rounded(extended: [u8; 10], kind: &Type) -> Value {
     let value = Extended::from_bytes(extended);
     match kind {
         Type::Scalar(Scalar::F32) => {
-            let single: Single = value.float().convert(&mut false).value;
+            let single: Single = x87_float(value).convert(&mut false).value;
             Value::F32(f32::from_bits(single.to_bits() as u32))
         }
         Type::Scalar(Scalar::F64) => Value::F64(value.to_f64()),
         Type::Scalar(Scalar::Comp) => {
-            let whole = value.float().to_i128_r(64, Round::NearestTiesToEven, &mut false);
+            let whole = x87_float(value).to_i128_r(64, Round::NearestTiesToEven, &mut false);
             // The lowest value also stands for all that does not fit.
             let fits = !whole.status.contains(Status::INVALID_OP);
             Value::Int(if fits { whole.value as i64 } else { i64::MIN })

@@ -9,7 +9,7 @@ use super::EngineMachine;
 use super::room::near_reach;
 use crate::image::{Address, Hop, Location, Root};
 use crate::machine::{FarPtr, Selector};
-use crate::spec::{Entry, Exit, Pointees, Pointer, Scalar, Target, Type, Value};
+use crate::spec::{Entry, Exit, Pointees, Pointer, Scalar, Target, Type, Value, address_in};
 
 pub struct Guest<M> {
     pub machine: M,
@@ -103,9 +103,9 @@ impl<M: EngineMachine> Guest<M> {
     }
 
     /// Selectors differ between engines, so a pointer is only comparable by what it points to.
-    pub fn name_pointer(&mut self, pointer: FarPtr) -> Result<Pointer> {
+    pub fn name_pointer(&mut self, pointer: FarPtr) -> Result<Option<Address>> {
         if pointer == FarPtr::NULL {
-            return Ok(Pointer(None));
+            return Ok(None);
         }
         let address = self.in_object(pointer).or_else(|| match self.location_of(pointer) {
             Some(location) => self.behind_near_pointer(location).or(Some(location.into())),
@@ -116,7 +116,7 @@ impl<M: EngineMachine> Guest<M> {
             "it holds {pointer}, which is not in the program or in a block that a field \
              reaches, so engines cannot compare it; name what it points to instead"
         );
-        Ok(Pointer(address))
+        Ok(address)
     }
 
     fn in_object(&self, pointer: FarPtr) -> Option<Address> {
@@ -157,7 +157,8 @@ impl<M: EngineMachine> Guest<M> {
     pub fn decode(&mut self, kind: &Type, bytes: &[u8]) -> Result<Value> {
         let mut part = |scalar: Scalar, bytes: &[u8]| match (scalar, bytes.first_chunk()) {
             (Scalar::Far, Some(&bits)) => {
-                self.name_pointer(FarPtr::from_bits(u32::from_le_bytes(bits))).map(Value::Pointer)
+                let address = self.name_pointer(FarPtr::from_bits(u32::from_le_bytes(bits)))?;
+                Ok(address.map_or_else(Pointer::default, Pointer::to).into())
             }
             (Scalar::PascalString(room), _) if bytes[0] > room => {
                 bail!("a {scalar} says that it has {} characters", bytes[0])
@@ -177,8 +178,8 @@ impl<M: EngineMachine> Guest<M> {
         for (scalar, offset, part) in kind.parts(value)? {
             let room = &mut bytes[offset..][..scalar.size()];
             match (scalar, part) {
-                (Scalar::Far, Value::Pointer(Pointer(None))) => {}
-                (Scalar::Far, Value::Pointer(Pointer(Some(address)))) => {
+                (Scalar::Far, Value::Pointer(pointer)) if pointer.is_null() => {}
+                (Scalar::Far, _) if let Some(address) = address_in(part) => {
                     room.copy_from_slice(&self.resolve(address)?.to_bits().to_le_bytes());
                 }
                 (Scalar::Far, _) => bail!("{part} is not a pointer"),

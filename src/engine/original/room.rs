@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::{EngineMachine, Guest};
 use crate::image::Address;
 use crate::machine::{Registers, Room, SEGMENT_BYTES, Selector};
-use crate::spec::{Call, Pointee};
+use crate::spec::{Call, Pointee, addresses_in};
 
 /// Far room is a whole segment, so that an access past the named bytes is reported and is no fault.
 /// DGROUP can spare only this much for the purpose.
@@ -45,7 +45,7 @@ impl<M: EngineMachine> Guest<M> {
         let target = Arc::clone(&self.target);
         let fixed = target.entries[call.entry].signature.parameters.iter().flat_map(|it| &it.fixed);
         let mut followed = Vec::new();
-        for address in fixed.flat_map(|it| it.addresses()) {
+        for address in fixed.flat_map(addresses_in) {
             let pointers = std::iter::successors(address.last_pointer(), |it| it.0.last_pointer());
             followed.extend(pointers.map(|(pointer, hop)| pointer.followed(hop.is_near)));
         }

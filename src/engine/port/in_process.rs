@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use parity16_port::harness::{Events, panic_message};
 
 use super::answers::Given;
-use super::fields::{Action, Bound};
-use super::{Fields, Logged, Port, PortCall, PortError};
+use super::binding::Binding;
+use super::{Logged, Port, PortCall, PortError, not_ported};
 use crate::engine::{Before, Engine, Request};
 use crate::spec::{Call, Event, Outcome, State, Step, Target, Type, Value};
 
@@ -30,36 +31,22 @@ pub struct InProcess<P> {
     target: Arc<Target>,
     fresh: P,
     port: P,
-    order: Vec<Bound>,
-    /// Whether the port shows each field of the layout.
-    is_shown: Vec<bool>,
+    binding: Binding,
     last: Step,
-    events: Vec<(&'static str, Vec<Value>)>,
+    events: Events,
 }
 
 impl<P: Port> InProcess<P> {
     pub fn new(target: &Arc<Target>, fresh: P) -> Result<Self> {
         let mut port = fresh.clone();
-        let order = Fields::bind(&target.layout, |fields| port.fields(fields))?;
+        let binding = Binding::new(&target.layout, &mut port)?;
         let last = Step { state: target.layout.zeroed(), ..Step::default() };
-        let mut is_shown = vec![false; target.layout.fields().len()];
-        order.iter().for_each(|bound| is_shown[bound.index as usize] = true);
-        Ok(Self {
-            target: Arc::clone(target),
-            fresh,
-            port,
-            order,
-            is_shown,
-            last,
-            events: Vec::new(),
-        })
+        Ok(Self { target: Arc::clone(target), fresh, port, binding, last, events: Vec::new() })
     }
 
     /// Copies the fields of a port that runs elsewhere into `state`.
     pub fn read(&self, port: &mut P, state: &mut State) -> Result<()> {
-        Fields::visit(&self.target.layout, &self.order, Action::Store(state), |fields| {
-            port.fields(fields)
-        })
+        self.binding.store(&self.target.layout, port, state)
     }
 
     /// A step of a port that runs elsewhere, with `run` in place of [`Port::call`]. Nothing is
@@ -84,7 +71,7 @@ impl<P: Port> InProcess<P> {
             _ => {}
         }
         before.apply(layout, state);
-        Fields::visit(layout, &self.order, Action::Load(state), |fields| self.port.fields(fields))
+        self.binding.load(layout, state, &mut self.port)
     }
 
     fn call(
@@ -97,24 +84,25 @@ impl<P: Port> InProcess<P> {
         let entry = &target.entries[call.entry];
         self.events.clear();
         self.last.events.clear();
-        let (args, events) = (&call.args[..], &mut self.events);
-        let given = Given::new(target, &call.answers);
-        let mut asked = PortCall { entry: &entry.name, args, results: Vec::new(), events, given };
-        let ended = run(port, &mut asked);
-        self.last.asked = asked.given.asked;
+        let mut given = Given::new(target, &call.answers);
+        let mut asked = PortCall::new(&entry.name, &call.args, &mut self.events, &mut given);
+        let ended = run(port, &mut asked).map(|()| asked.into_results());
+        self.last.asked = given.asked;
         self.last.outcome = match ended {
             // Whatever the port made of the lack, it has diverged already.
             _ if self.last.asked.shortage(&call.answers).is_some() => Outcome::default(),
-            Ok(()) => {
-                check_values(&asked.results, entry.signature.result_types())
+            Ok(results) => {
+                check_values(&results, entry.signature.result_types())
                     .with_context(|| format!("the port's result of `{}`", entry.name))?;
-                Outcome::Returned(asked.results)
+                Outcome::Returned(results)
             }
             Err(PortError::Runtime(code)) => Outcome::RuntimeError(code),
             Err(PortError::DivideFault) => Outcome::DivideFault,
             Err(PortError::X87Exception) => Outcome::X87Exception,
             Err(PortError::UnknownEntry) => {
-                return Err(crate::engine::NotPorted).context(format!("`{}`", entry.name));
+                // Its fields count as unchanged, whatever it did before it gave up.
+                self.binding.load(&target.layout, &self.last.state, &mut self.port)?;
+                return Err(not_ported(&entry.name));
             }
             Err(error) => bail!("`{}`: {error}", entry.name),
         };
@@ -127,10 +115,7 @@ impl<P: Port> InProcess<P> {
                 .with_context(|| format!("the port's event `{name}`"))?;
             self.last.events.push(Event { name: Arc::clone(name), args });
         }
-        let state = &mut self.last.state;
-        Fields::visit(&target.layout, &self.order, Action::Store(state), |fields| {
-            port.fields(fields)
-        })
+        self.binding.store(&target.layout, port, &mut self.last.state)
     }
 }
 
@@ -155,15 +140,12 @@ impl<P: Port> Engine for InProcess<P> {
         IS_IN_PORT.set(true);
         let ended = catch_unwind(run);
         IS_IN_PORT.set(false);
-        ended.map_err(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            anyhow!("the port panicked: {}", text.or(panic.downcast_ref().copied()).unwrap_or("?"))
-        })??;
+        ended.map_err(|panic| anyhow!("the port panicked: {}", panic_message(&*panic)))??;
         Ok(&self.last)
     }
 
     fn has_field(&self, index: usize) -> bool {
-        self.is_shown[index]
+        self.binding.is_shown[index]
     }
 
     fn step_logged(&mut self, request: Request) -> Result<(&Step, Option<Vec<Logged>>)> {

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 pub use borland::log::Number;
+use parity16_port::harness::source_line;
 
 use crate::engine::operation::{Operation, Slot};
 use crate::support::text::suggestion;
@@ -19,7 +20,7 @@ pub struct Logged {
 impl Logged {
     pub(super) fn of_entry(entry: borland::log::Entry) -> Result<Self> {
         let borland::log::Entry { name, operands, results, place } = entry;
-        let places = vec![format!("{}:{}", shortened(place.file()), place.line())];
+        let places = vec![source_line(place)];
         Ok(Self { operation: operation_named(name)?, operands, results, places })
     }
 
@@ -60,12 +61,4 @@ fn parse_numbers(text: &str, slots: &[Slot]) -> Result<Vec<Number>> {
     };
     let read = |(word, slot)| parse(word, slot).with_context(|| format!("`{word}`"));
     words.into_iter().zip(slots).map(read).collect()
-}
-
-/// Cargo gives absolute paths only for code outside the workspace, such as generated files.
-fn shortened(file: &str) -> String {
-    match file.rmatch_indices('/').nth(2).filter(|_| file.starts_with('/')) {
-        Some((start, _)) => format!("...{}", &file[start..]),
-        None => file.to_owned(),
-    }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::objects::Renaming;
 use super::values::{Listed, ValueCarry};
-use crate::spec::{Call, Entry, Event, Exit, Intercept, Outcome, Signature, Target};
+use crate::spec::{Call, Entry, Event, Exit, Intercept, Outcome, Signature, Target, addresses_in};
 
 /// What cannot be carried over is refused only once a row has it, so a refusal is kept as text.
 type Carried<T> = std::result::Result<T, String>;
@@ -45,7 +45,8 @@ fn until(entry: &Entry) -> Vec<String> {
 pub(super) fn match_entries(old: &Target, new: &Target, objects: &Renaming) -> Vec<Option<usize>> {
     let fixed = |entry: &Entry, rename: bool| -> Vec<String> {
         let values = entry.signature.parameters.iter().flat_map(|it| &it.fixed);
-        let spell = |value: &crate::spec::Value| match value.addresses().next().filter(|_| rename) {
+        let spell = |value: &crate::spec::Value| match addresses_in(value).next().filter(|_| rename)
+        {
             Some(address) => {
                 objects.address(address).map(|it| format!("{it:#}")).unwrap_or_default()
             }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::image::{Address, Root};
-use crate::spec::{Entry, Pointer, Scalar, Target, Value};
+use crate::spec::{Entry, Scalar, Target, address_in, addresses_in};
 
 /// The new name of each object that has one.
 #[derive(Clone, Default)]
@@ -72,18 +72,17 @@ impl Renaming {
     /// Copies a value as a state holds it.
     pub fn copy(&self, scalar: Scalar, from: &[u8], to: &mut [u8]) -> Result<()> {
         to.copy_from_slice(from);
-        match (scalar == Scalar::Far).then(|| scalar.decode(from)) {
-            Some(Value::Pointer(Pointer(Some(at)))) => {
-                scalar.encode(&self.address(&at)?.into(), to)
-            }
-            _ => Ok(()),
+        let pointer = (scalar == Scalar::Far).then(|| scalar.decode(from));
+        match pointer.as_ref().and_then(address_in) {
+            Some(at) => scalar.encode(&self.address(at)?.into(), to),
+            None => Ok(()),
         }
     }
 }
 
 fn passed_objects(entry: &Entry) -> Vec<&Arc<str>> {
     let fixed = entry.signature.parameters.iter().flat_map(|it| &it.fixed);
-    let roots = fixed.flat_map(Value::addresses).map(|it| &it.root);
+    let roots = fixed.flat_map(addresses_in).map(|it| &it.root);
     roots.filter_map(|it| if let Root::Object(name) = it { Some(name) } else { None }).collect()
 }
 

@@ -7,7 +7,7 @@ use super::names::of_place;
 use crate::analysis::learn::flow::{Cell, Space, SpaceId};
 use crate::analysis::learn::objects::Home;
 use crate::image::{Address, Location, Root};
-use crate::spec::{Scalar, Value};
+use crate::spec::{Scalar, address_in};
 
 impl Drafter<'_> {
     /// What the object behind `pointer` is called, in its own name and those of its fields.
@@ -64,10 +64,10 @@ impl Drafter<'_> {
             crate::machine::Convention::Pascal => signature.parameters.last(),
             crate::machine::Convention::C => signature.parameters.first(),
         };
-        let Some(Value::Pointer(fixed)) = &lowest.filter(|_| pointer.offset == 0)?.fixed else {
-            return None;
-        };
-        fixed.0.clone().filter(|it| matches!(it.root, Root::Object(_)) && it.hops.is_empty())
+        let fixed = lowest.filter(|_| pointer.offset == 0)?.fixed.as_ref()?;
+        address_in(fixed)
+            .cloned()
+            .filter(|it| matches!(it.root, Root::Object(_)) && it.hops.is_empty())
     }
 
     /// An object of the old target that is still free, and that has fields for all of `object`.

@@ -8,7 +8,7 @@ use crate::engine::original::frame::{Frame, return_size};
 use crate::engine::original::stub::hidden_below;
 use crate::engine::original::{EngineMachine, Guest};
 use crate::machine::{FarPtr, Registers};
-use crate::spec::{Call, Entry, Exit, Parameter, Passing, Pointer, Target, Value};
+use crate::spec::{Call, Entry, Exit, Parameter, Passing, Target, Value, address_in};
 
 /// These offsets lie in the header that Windows keeps at the start of a stack's segment.
 /// Both words start as the stack's bottom, and a runtime lowers one of them as the stack grows:
@@ -144,7 +144,7 @@ impl<M: EngineMachine> CallReader<'_, M> {
         let mut doubt = None;
         let Registers { ss, sp, .. } = self.registers;
         for (parameter, value) in entry.signature.open_parameters().zip(args) {
-            let Value::Pointer(Pointer(Some(address))) = value else { continue };
+            let Some(address) = address_in(value) else { continue };
             let at = self.guest.resolve(address)?;
             let [first, second] = STACK_MARKS.map(|mark| self.word_at(FarPtr::new(ss, mark)));
             if at.selector == ss && (sp..first?.max(second?)).contains(&at.offset) {

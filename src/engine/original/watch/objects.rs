@@ -9,12 +9,12 @@ use super::CallReader;
 use crate::engine::original::EngineMachine;
 use crate::image::{Address, Root};
 use crate::machine::FarPtr;
-use crate::spec::{Entry, Field, Parameter, Passing, Pointer, Scalar, Target, Type, Value};
+use crate::spec::{Entry, Field, Parameter, Passing, Scalar, Target, Type, Value, address_in};
 
 /// The object that this parameter is fixed to point into, and how far.
 fn passed_object(parameter: &Parameter) -> Option<(&Arc<str>, u16)> {
-    match &parameter.fixed {
-        Some(Value::Pointer(Pointer(Some(Address { root: Root::Object(name), offset, hops }))))
+    match address_in(parameter.fixed.as_ref()?) {
+        Some(Address { root: Root::Object(name), offset, hops })
             if hops.is_empty() && parameter.passing == Passing::Value =>
         {
             Some((name, *offset))

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
+use parity16_port::harness::Word;
 
 use super::child::printable;
 use crate::spec::{Call, Target, Type, Value};
@@ -115,9 +116,7 @@ fn types<'a>(kinds: impl Iterator<Item = &'a Type>) -> String {
 }
 
 pub(super) fn write_set(out: &mut Vec<u8>, number: usize, value: &Value) -> io::Result<()> {
-    write!(out, "set {number} ")?;
-    write_value(out, value)?;
-    writeln!(out)
+    writeln!(out, "set {number} {}", Word(value))
 }
 
 pub(super) fn write_call(out: &mut Vec<u8>, target: &Target, call: &Call) -> io::Result<()> {
@@ -129,28 +128,6 @@ pub(super) fn write_call(out: &mut Vec<u8>, target: &Target, call: &Call) -> io:
 
 fn write_line(out: &mut Vec<u8>, word: &str, name: &str, values: &[Value]) -> io::Result<()> {
     write!(out, "{word} {name}")?;
-    for arg in values {
-        out.push(b' ');
-        write_value(out, arg)?;
-    }
+    values.iter().try_for_each(|value| write!(out, " {}", Word(value)))?;
     writeln!(out)
-}
-
-/// One of the spellings that a trace allows: the one that needs no decimal fractions and that
-/// survives being split at spaces and commas.
-fn write_value(out: &mut Vec<u8>, value: &Value) -> io::Result<()> {
-    match value {
-        Value::Real48(real) => write!(out, "0x{}", hex::encode(real.to_bytes())),
-        Value::F32(float) => write!(out, "0x{}", hex::encode(float.to_le_bytes())),
-        Value::F64(float) => write!(out, "0x{}", hex::encode(float.to_le_bytes())),
-        Value::F80(float) => write!(out, "0x{}", hex::encode(float.to_bytes())),
-        Value::Text(_) => {
-            write!(out, "{}", value.to_string().replace(' ', r"\x20").replace(',', r"\x2c"))
-        }
-        Value::List(items) => items.iter().enumerate().try_for_each(|(index, item)| {
-            out.extend((index > 0).then_some(b','));
-            write_value(out, item)
-        }),
-        Value::Int(_) | Value::Bytes(_) | Value::Pointer(_) => write!(out, "{value}"),
-    }
 }

@@ -1,6 +1,7 @@
 //! The rewrite as a program of its own, behind the line protocol of docs/ports.md.
 //!
-//! A port that has failed is ended, and started again for the next case.
+//! A port that has failed is ended, and started again for the next case. One that only lacks an
+//! entry goes on running.
 
 mod child;
 mod lines;
@@ -20,7 +21,7 @@ pub use self::session::LacksAnswers;
 use self::session::Session;
 pub use self::transcript::read_transcript;
 use super::Logged;
-use crate::engine::{Before, Engine, Request, Sink};
+use crate::engine::{Before, Engine, NotPorted, Request, Sink};
 use crate::spec::{Step, Target};
 
 const MAX_AHEAD: usize = 256;
@@ -89,10 +90,12 @@ impl ProcessPort {
             Some(session) => session,
             None => self.idle_session(requests[0].before)?,
         };
-        if let Err(error) = self.exchange(&mut session, requests) {
-            return Err(session.child.abandon(error));
-        }
+        let answered = match self.exchange(&mut session, requests) {
+            Err(error) if !error.is::<NotPorted>() => return Err(session.child.abandon(error)),
+            answered => answered,
+        };
         self.session = Some(session);
+        answered?;
         self.ahead = MAX_AHEAD.min(self.ahead + 1);
         Ok(&self.last)
     }

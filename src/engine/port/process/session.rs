@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::child::Child;
 use super::lines::{self, Peer, first_word, read_until, unexpected};
-use crate::engine::port::Logged;
+use crate::engine::port::{Logged, not_ported};
 use crate::engine::{Before, Request};
 use crate::spec::{Call, EventMeter, Layout, Outcome, State, Step, Target};
 use crate::support::text::suggestion;
@@ -163,7 +163,7 @@ impl<P: Peer> Session<P> {
         step.events.clear();
         step.asked.clear();
         let (mut meter, mut log_bytes) = (EventMeter::default(), 0);
-        step.outcome = read_until(&mut self.child, |word, base| match word {
+        let outcome = read_until(&mut self.child, |word, base| match word {
             "set" => {
                 let (number, text) = first_word(base);
                 let index = number.parse().ok().and_then(|it: usize| self.fields.get(it));
@@ -194,12 +194,18 @@ impl<P: Peer> Session<P> {
                 Ok(None)
             }
             // Whatever the port made of the lack, it has diverged already.
-            "done" | "fail" if step.asked.shortage(&call.answers).is_some() => {
-                Ok(Some(Outcome::default()))
+            "done" | "unported" | "fail" if step.asked.shortage(&call.answers).is_some() => {
+                Ok(Some(Some(Outcome::default())))
             }
-            "done" => target.parse_outcome(call.entry, base).map(Some),
+            "done" => target.parse_outcome(call.entry, base).map(|it| Some(Some(it))),
+            "unported" if base.is_empty() => Ok(Some(None)),
             _ => Err(unexpected(word, base, "`set`, `event`, `done` or `fail`")),
         })?;
+        let Some(outcome) = outcome else {
+            self.log = None;
+            return Err(not_ported(&target.entries[call.entry].name));
+        };
+        step.outcome = outcome;
         Ok(())
     }
 
@@ -208,7 +214,7 @@ impl<P: Peer> Session<P> {
         for _ in 0..std::mem::take(&mut self.unanswered) {
             read_until(&mut self.child, |word, base| match word {
                 "set" | "event" | "asked" => Ok(None),
-                "done" => Ok(Some(())),
+                "done" | "unported" => Ok(Some(())),
                 _ => Err(unexpected(word, base, "`set`, `event` or `done`")),
             })?;
         }
