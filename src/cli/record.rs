@@ -94,6 +94,7 @@ impl Args {
             target.program.path.display()
         ));
         report(&watch_to_file(&target, &options, &self.output)?, &self.output, "wine");
+        self.options.keep_start_values_current();
         Ok(ExitCode::SUCCESS)
     }
 
@@ -114,6 +115,7 @@ impl Args {
             drop(progress);
             report(&recording, output, engine.name());
         }
+        self.options.keep_start_values_current();
         Ok(ExitCode::SUCCESS)
     }
 

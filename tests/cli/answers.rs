@@ -6,7 +6,8 @@ use parity16::play::{Lockstep, Original, Recorder, Verdict};
 use parity16::{Fields, Port, PortCall, PortError};
 
 use crate::clock;
-use crate::mini::Mini;
+use crate::described::described_with;
+use crate::mini::{Mini, X};
 use crate::project::{Project, assert_has};
 
 /// The first call has an answer to spare.
@@ -156,6 +157,40 @@ fn a_port_is_not_blamed_for_an_answer_that_it_is_not_given() {
     assert_has(&project.read("real.csv"), "a,1,tick,3,,,GetTickCount 3,");
     project.run("replay real.csv", 0);
     assert_has(&project.run("replay real.csv --port ./port\t0", 2), "`GetTickCount 3` in place");
+}
+
+#[test]
+fn a_port_that_has_the_answers_built_in_is_not_equal() {
+    // f: call read; add [x], ax; retf; read: ret
+    let target = |stub| format!("{X}functions.'seg1:8' = {{ args = [], result = 'u16', {stub} }}");
+    let script = "case,step,entry,answers\na,0,,\na,1,f,key 7\n";
+    let mini = described_with("e80500 01061000 cb c3", &target("recorded = 'key'"), script);
+    mini.port(&["x"], "x=$((x + 7))");
+    mini.declare(&target("returns = 0"));
+    mini.assert_replays(2, "`seg1:8 7` in place of what the target says");
+    mini.project.run("start-values", 0);
+    std::fs::rename(mini.project.path("TINY.EXE"), mini.project.path("away")).unwrap();
+    assert_has(&mini.judge("replay", 2), "`seg1:8 7` in place of what the target says");
+    std::fs::rename(mini.project.path("away"), mini.project.path("TINY.EXE")).unwrap();
+
+    mini.declare(&target("returns = 7"));
+    mini.judge("replay", 0);
+    mini.port(&["x"], "x=$((x + 8))");
+    mini.judge("replay", 1);
+}
+
+#[test]
+fn answers_that_change_nothing_can_be_ignored() {
+    // f: call read; inc word [x]; retf; read: ret
+    let target = |stub| format!("{X}functions.'seg1:8' = {{ args = [], result = 'u16', {stub} }}");
+    let script = "case,step,entry,answers\na,0,,\na,1,f,key 7\n";
+    let mini = described_with("e80500 ff061000 cb c3", &target("recorded = 'key'"), script);
+    mini.port(&["x"], "x=$((x + 1))");
+    mini.declare(&target("returns = 0"));
+    mini.judge("replay", 2);
+    mini.project.run("record traces/t.csv --on emulator --column answers= -o plain.csv", 0);
+    mini.judge("replay plain.csv", 0);
+    mini.judge("replay --column answers=", 0);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn open(mini: &Mini) -> Arc<Target> {
 }
 
 /// Records `script` as a trace that describes itself.
-fn described_with(code: &str, declarations: &str, script: &str) -> Mini {
+pub fn described_with(code: &str, declarations: &str, script: &str) -> Mini {
     let mini = Mini::new(code, declarations);
     mini.project.write("s.csv", script);
     let (target, mut cases) = (open(&mini), Vec::new());

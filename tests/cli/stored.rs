@@ -22,7 +22,7 @@ fn released(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("golden/released").join(name)).unwrap()
 }
 
-fn project() -> Project {
+pub fn project() -> Project {
     let project = Project::new();
     FILES.iter().for_each(|name| project.write(name, released(name)));
     let port = project.read("port.sh");

@@ -67,5 +67,6 @@ survive! {
     real48: 20_000,
     protocol: 10_000,
     target: 1_000,
+    start_values: 1_000,
     trace: 3_000,
 }

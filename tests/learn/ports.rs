@@ -46,5 +46,12 @@ fn clock() -> Result<()> {
     let report =
         site.run("parity16 replay traces/read_clock.csv --port './port 17'", 1, "elapsed")?;
     ensure!(report.contains("1 step diverged"), "{report}");
-    Ok(())
+
+    // The first traces do not state the fields that this adds.
+    site.learn("longs")?;
+    site.run("git init -q && git add . && git checkout-index -a --prefix=copy/", 0, "")?;
+    ensure!(!site.path("copy/TRIALS.EXE").exists());
+    let replay = "cd copy && parity16 replay traces/read_*.csv --port";
+    site.run(&format!("{replay} ./port"), 0, "the emulator did not run")?;
+    site.run(&format!("{replay} './port 17'"), 1, "elapsed").map(drop)
 }

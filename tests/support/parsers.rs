@@ -14,7 +14,7 @@ use parity16::image::{Program, Symbols};
 use parity16::machine::FarPtr;
 use parity16::machine::Selector;
 use parity16::machine::snapshot::Snapshot;
-use parity16::spec::{Target, Type, parse_field};
+use parity16::spec::{StartValues, Target, Type, parse_field};
 use parity16::trace::{Role, Row, TraceReader};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
@@ -170,6 +170,20 @@ pub fn target(input: &[u8]) -> bool {
         assert_eq!(target.layout.find(name), Some(index));
     }
     true
+}
+
+/// The text stands beside the fixture's target, whose program is absent.
+pub fn start_values(input: &[u8]) -> bool {
+    let (folder, fixture) = (tempfile::tempdir().unwrap(), own("golden/start-values"));
+    let path = folder.path().join("parity.toml");
+    std::fs::copy(fixture.join("parity.toml"), &path).unwrap();
+    std::fs::write(StartValues::path_for(&path), input).unwrap();
+    let Ok((target, values)) = Target::open_with_or_without_program(&path) else { return false };
+    let values = values.unwrap();
+    let again = saved(values.to_text().unwrap().as_bytes(), ".toml");
+    assert_eq!(StartValues::open(again.path()).unwrap(), values);
+    let mut starts = values.starts.iter();
+    starts.all(|(name, texts)| target.clone().with_kept_start(name, texts).kept_state().is_ok())
 }
 
 pub fn trace(input: &[u8]) -> bool {

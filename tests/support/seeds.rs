@@ -138,6 +138,10 @@ pub fn target() -> Vec<Vec<u8>> {
     vec![read("parity.toml"), format!("{tiny}[ranges]\nx = [-9, 9]\n").into()]
 }
 
+pub fn start_values() -> Vec<Vec<u8>> {
+    vec![read("golden/start-values/parity.start.toml")]
+}
+
 pub fn trace() -> Vec<Vec<u8>> {
     let sheet = "\u{feff}Title\r\nCase;Step;Entry;speed;x\r\na;0;;1,5;$10\r\n;1;share 2;;\r\n";
     let described = "#: description 1 | columns 1\n#: object o 0x8\n\

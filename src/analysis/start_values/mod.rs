@@ -33,7 +33,7 @@ impl WithoutProgram {
     pub fn note(&self) -> String {
         format!(
             "the emulator did not run, because {} does not exist: the port was compared only with \
-             the traces, which the emulator had reproduced when {} was written",
+             the traces, which the emulator had checked when {} was written",
             self.target.program.path.display(),
             StartValues::path_for(&self.target.path).display()
         )

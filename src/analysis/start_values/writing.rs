@@ -30,7 +30,7 @@ pub struct Renewal {
     pub has_changed: bool,
     /// The traces that can be judged without the program.
     pub traces: u64,
-    /// One for each trace that cannot.
+    /// They name each trace that cannot.
     pub warnings: Vec<String>,
 }
 
@@ -52,14 +52,17 @@ fn renew(target_path: &Path, sources: Sources, trusts_old: bool) -> Result<Renew
     let folder = folder_of(target_path);
     new.covers = covered(folder, stored.as_ref(), sources.traces)?;
     let old = stored.as_ref().filter(|it| it.has_basis_of(&new));
-    new.start = match target.start_snapshot() {
-        Ok(_) => Some(target.start_name()),
-        Err(_) => old.and_then(|it| it.start.clone()),
-    };
+    let has_start = target.start_snapshot().is_ok();
+    let emulator = has_start.then(|| checked_emulator(&target, Scrutiny::Usual)).transpose()?;
+    new.start = old.and_then(|it| it.start.clone());
+    if let Some(original) = &emulator {
+        let name = new.start.insert(target.start_name()).clone();
+        new.starts.insert(name, target.value_texts(original.emulator.start_state()));
+    }
     let given = sources.snapshot.map(|it| Arc::new(Target::clone(&target).with_snapshot(it, None)));
     given.iter().try_for_each(|it| it.start_snapshot().map(drop))?;
     let starts = Starts::new(&target);
-    let mut writer = Writer { target, given, starts, emulator: None, old, trusts_old, new };
+    let mut writer = Writer { target, given, starts, emulator, old, trusts_old, new };
     let mut warnings = Vec::new();
     for place in writer.new.covers.clone() {
         // A folder may have no trace yet.
@@ -77,6 +80,10 @@ fn renew(target_path: &Path, sources: Sources, trusts_old: bool) -> Result<Renew
         }
     }
     let (new, has_changed) = (&writer.new, stored.as_ref() != Some(&writer.new));
+    if new.traces.is_empty() && warnings.is_empty() {
+        let places = new.covers.join(", ");
+        warnings.push(format!("no trace was found in {places}: give `start-values` their folder"));
+    }
     if has_changed {
         let text = new.to_text()?;
         whole_file::replace(&path, |file| Ok(file.write_all(text.as_bytes())?))?;
