@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::format::Format;
 use super::output::warn;
 use crate::analysis::learn::{Folder, Subject, learn};
+use crate::analysis::start_values::{self, Sources};
 use crate::engine::run::Run;
 use crate::report::lesson::LessonReport;
 
@@ -51,7 +52,12 @@ impl Args {
         }
         let lesson = learn(&run, &folder, &subjects, self.calls as usize)?;
         self.format.print(&LessonReport::new(&lesson))?;
-        super::start_values::write(&lesson.target)?;
+        match self.format {
+            Format::Text => super::start_values::write(&lesson.target)?,
+            Format::Json => {
+                warn(&start_values::write(&lesson.target, Sources::default())?.warnings)
+            }
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -47,9 +47,11 @@ impl Display for Verdict {
             self.only.as_ref().map_or_else(String::new, |it| format!(", {}", limits::scope(it)));
         let is_exact = self.checks().all(|check| check.printed_precision.is_none());
         let precision = if is_exact { "" } else { ", at the printed precision" };
+        let is_alone = self.traces.iter().any(|it| it.without_emulator);
+        let alone = if is_alone { ", without the emulator" } else { "" };
         writeln!(
             f,
-            "{}: {alike} of {}{scope}{precision}",
+            "{}: {alike} of {}{scope}{precision}{alone}",
             word(status),
             counted(self.traces.len() as u64, "trace")
         )

@@ -45,6 +45,7 @@ fn a_right_port_passes_and_a_wrong_one_fails_and_every_report_says_how() {
     }
     let report: Value = serde_json::from_str(&alone(&mini, "replay --format json", 0)).unwrap();
     assert_eq!(report["traces"][0]["without_emulator"], true);
+    assert_has(&alone(&mini, "replay", 0), "equal: 1 of 1 trace, without the emulator");
     assert!(!mini.judge("replay --on port", 0).contains("did not run"));
     mini.port(&["x"], "x=$((x + count))");
     assert_has(&alone(&mini, "replay", 1), "x: expected 7, got 8");
@@ -133,6 +134,30 @@ fn a_trace_has_to_state_all_that_a_step_does() {
         mini.project.run("start-values", 0);
         assert_has(&alone(&mini, "replay", status), part);
     }
+}
+
+#[test]
+fn a_digest_proves_a_state_but_cannot_be_injected() {
+    let mini = counter();
+    mini.project.write("s.csv", "case,step,entry\na,0,\na,1,f\na,2,f\n");
+    mini.project.run("record s.csv --on emulator -o t.csv", 0);
+    mini.project.run("start-values t.csv", 0);
+    let without_x = |line: &str| {
+        let cells = line.split(',').enumerate().filter(|(index, _)| *index != 3);
+        cells.map(|it| it.1).collect::<Vec<_>>().join(",") + "\n"
+    };
+    let trace: String = mini.project.read("t.csv").lines().map(without_x).collect();
+    assert_has(&trace, "entry,result,calls,digest");
+    mini.project.write("t.csv", trace);
+    mini.judge("replay t.csv", 0);
+    alone(&mini, "replay t.csv", 0);
+    mini.port(&["x"], "x=$((x + 3 - count))");
+    let text = alone(&mini, "replay t.csv", 1);
+    assert_has(&text, "x: expected 1, got 2");
+    assert_has(&text, "1 step diverged");
+    let mark = "{ trace = 't.csv', step = 1, reason = 'Not yet.' }";
+    mini.declare(&format!("{X}known_divergence = [{mark}]"));
+    assert_has(&alone(&mini, "replay t.csv", 2), "only a digest of some fields");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::{Engines, Options, Replay, Witness};
 use crate::compare::judge::{Judge, Unstated};
@@ -12,6 +12,9 @@ use crate::engine::Engine;
 use crate::engine::checked::CheckedEmulator;
 use crate::spec::{State, Target};
 use crate::trace::Row;
+
+const ONLY_DIGEST: &str = "the row has only a digest of some fields, so without the emulator the \
+                           port cannot be given its state to go on from";
 
 /// Why a trace proves nothing by itself.
 pub struct Shortcoming {
@@ -88,7 +91,14 @@ pub fn replay_alone(
         while let Some(mut row) = replay.next_row()? {
             replay.run_row(&mut row, &mut |_| true, |replay, row, listen| {
                 take_as_whole(&replay.judge, row);
-                replay.step_others(ports, row, &Witness::default(), listen)
+                replay.step_others(ports, row, &Witness::default(), listen)?;
+                let run = &mut replay.runs[1];
+                let is_due = run.injection.is_some() && run.check.error.is_none();
+                if is_due && !row.is_whole && row.digest.is_some() {
+                    run.injection = None;
+                    run.fail(&replay.verdict.trace, row, &anyhow!(ONLY_DIGEST));
+                }
+                Ok(())
             })?;
         }
         Ok(true)
