@@ -18,7 +18,7 @@ pub(super) fn lines(limits: &Limits) -> Vec<String> {
     let counts = counts.into_iter().filter(|it| *it.0 > 0).map(|(&it, noun)| counted(it, noun));
     let mut parts: Vec<_> = counts.collect();
     if !limits.fields.is_empty() {
-        parts.push("any result or calls not named".into());
+        parts.push("the result and calls unless named".into());
     }
     let mut lines = Vec::new();
     if !parts.is_empty() {

@@ -1,5 +1,6 @@
 //! Many divergences in few lines: what differs in each entry, how often, and where to look first.
 
+use std::cmp::Reverse;
 use std::fmt::{self, Formatter};
 
 use indexmap::IndexMap;
@@ -12,7 +13,7 @@ use crate::support::text::counted;
 
 const SHOWN_EXAMPLES: usize = 3;
 const SHOWN_DIFFERENCES: usize = 4;
-const SHOWN_THINGS: usize = 8;
+const SHOWN_THINGS: usize = 4;
 
 pub(super) fn write_summary(f: &mut Formatter, verdict: &Verdict) -> fmt::Result {
     for EntrySummary { against, entry, steps, traces, differs } in &verdict.summary() {
@@ -39,7 +40,8 @@ pub(super) fn write_summary(f: &mut Formatter, verdict: &Verdict) -> fmt::Result
                 writeln!(f, "    {command}")?;
             }
         }
-        let rest: Vec<_> = examples.values().skip(SHOWN_EXAMPLES).flatten().copied().collect();
+        let mut rest: Vec<_> = examples.values().skip(SHOWN_EXAMPLES).flatten().copied().collect();
+        rest.sort_by_key(|it| Reverse(it.steps));
         if !rest.is_empty() {
             writeln!(f, "  also {}", listed(&rest))?;
         }
@@ -53,17 +55,23 @@ fn listed(things: &[&Differing]) -> String {
     let list = shown.iter().map(one).collect::<Vec<_>>().join(", ");
     match rest.len() {
         0 => list,
-        count => format!("{list} and {count} more (--format json lists all)"),
+        count => format!("{list} and {count} more"),
     }
 }
 
-/// `inspect` runs the emulator and the port, so there is no command for any other engine.
+/// `inspect` runs the emulator and the port, so there is no command for any other engine. Nor is
+/// there one with a control character, which would not be pasted as it was meant.
 pub(super) fn inspect_command(verdict: &Verdict, against: &str, it: &Differing) -> Option<String> {
     let (program, flags) = verdict.inspect_with.split_first()?;
+    let is_plain = verdict
+        .inspect_with
+        .iter()
+        .chain([&it.trace, &it.example.case])
+        .all(|word| escaped(word) == *word);
     let (program, trace) = (quoted_path(program), quoted_path(&it.trace));
     let (case, step) = (quoted_word(&it.example.case), it.example.step);
     let gap = if it.example.case.starts_with('-') { '=' } else { ' ' };
     let command = format!("{program} inspect {trace} --case{gap}{case} --step {step}");
     let command = flags.iter().fold(command, |text, it| format!("{text} {}", quoted_word(it)));
-    ["emulator", "port"].contains(&against).then_some(command)
+    (is_plain && ["emulator", "port"].contains(&against)).then_some(command)
 }

@@ -32,6 +32,7 @@ mod manual;
 mod mini;
 mod never_equal;
 mod objects;
+mod partial;
 mod port;
 mod process;
 mod project;
