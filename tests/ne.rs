@@ -4,12 +4,18 @@
 mod addresses;
 #[path = "ne/damage.rs"]
 mod damage;
+#[path = "ne/debug_data.rs"]
+mod debug_data;
 #[path = "ne/ghidra.rs"]
 mod ghidra;
 #[path = "support/ne_writer.rs"]
 mod ne_writer;
 #[path = "ne/round_trip.rs"]
 mod round_trip;
+#[path = "ne/sym.rs"]
+mod sym;
+#[path = "support/symbol_writer.rs"]
+mod symbol_writer;
 #[path = "ne/symbols.rs"]
 mod symbols;
 

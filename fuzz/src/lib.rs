@@ -8,6 +8,8 @@ mod ne_writer;
 pub mod parsers;
 #[path = "../../tests/support/seeds.rs"]
 pub mod seeds;
+#[path = "../../tests/support/symbol_writer.rs"]
+mod symbol_writer;
 
 use std::fs;
 use std::path::Path;

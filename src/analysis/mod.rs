@@ -7,6 +7,7 @@ pub mod functions;
 pub mod hunt;
 pub mod info;
 pub mod learn;
+pub mod names;
 pub mod play;
 pub mod runtime;
 pub mod start_values;

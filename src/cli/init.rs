@@ -21,7 +21,7 @@ use crate::support::whole_file;
 pub(super) struct Args {
     /// A 16-bit Windows program or library
     exe: PathBuf,
-    /// A linker's MAP file, or a Ghidra symbol CSV [default: the MAP beside EXE, if it fits]
+    /// A linker's MAP, a .SYM file or a Ghidra symbol CSV [default: the MAP or .SYM beside EXE, if it fits]
     #[arg(long, value_name = "FILE")]
     symbols: Vec<PathBuf>,
     /// The file to write, which must not exist yet
@@ -41,10 +41,12 @@ impl Args {
         ensure!(!self.output.exists(), "{name} exists already; move it, or choose another with -o");
         let mut program = Program::open(&self.exe, &self.symbols)?;
         let stem = self.exe.file_stem().unwrap_or_default().to_string_lossy();
-        if let Some(map) = self.beside(&format!("{stem}.map")).filter(|_| self.symbols.is_empty()) {
-            match program.symbols.load(&map, &program.file) {
-                Ok(()) => self.symbols.push(map),
-                Err(error) => tell(&format!("warning: the MAP is left out: {error:#}")),
+        for kind in ["MAP", "SYM"] {
+            let file = self.beside(&format!("{stem}.{kind}"));
+            let Some(file) = file.filter(|_| self.symbols.is_empty()) else { continue };
+            match program.symbols.load(&file, &program.file) {
+                Ok(()) => self.symbols.push(file),
+                Err(error) => tell(&format!("warning: the {kind} is left out: {error:#}")),
             }
         }
         warn(program.symbols.warnings());

@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// The calls that each trace keeps, or as many more as its branches need
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     calls: u32,
-    /// A linker's MAP file, or a symbol table that Ghidra exported as CSV
+    /// A linker's MAP, a .SYM file, or a symbol table that Ghidra exported as CSV
     #[arg(long, value_name = "FILE")]
     symbols: Vec<PathBuf>,
     /// How to print what was learned

@@ -27,6 +27,7 @@ mod replay;
 mod replayer;
 mod snapshot;
 mod start_values;
+mod symbols;
 mod trace_tests;
 mod watch;
 
@@ -66,6 +67,7 @@ enum Command {
     Info(info::Args),
     Functions(functions::Args),
     Disasm(disasm::Args),
+    Symbols(symbols::Args),
     Call(call::Args),
     Init(init::Args),
     Snapshot(snapshot::Args),
@@ -89,6 +91,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Functions(args) => args.run(),
             Self::Disasm(args) => args.run(),
+            Self::Symbols(args) => args.run(),
             Self::Call(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Snapshot(args) => args.run(),

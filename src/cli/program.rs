@@ -16,7 +16,7 @@ pub(super) struct ProgramArgs {
     /// A 16-bit Windows program or library, or a run of one
     #[arg(value_name = "EXE")]
     pub file: PathBuf,
-    /// A linker's MAP file, or a symbol table that Ghidra exported as CSV
+    /// A linker's MAP, a .SYM file, or a symbol table that Ghidra exported as CSV
     #[arg(long, value_name = "FILE")]
     symbols: Vec<PathBuf>,
     /// A target for its symbols, and for `call` its start state and stubs [default: parity.toml, if it describes EXE]
@@ -26,6 +26,11 @@ pub(super) struct ProgramArgs {
 
 impl ProgramArgs {
     pub fn open(&self) -> Result<Program> {
+        Ok(self.open_with_target()?.0)
+    }
+
+    /// The program, and the target that describes it if there is one.
+    pub fn open_with_target(&self) -> Result<(Program, Option<Target>)> {
         self.with_symbols(match Run::is_run(&self.file) {
             true => Run::open(&self.file)?.program,
             false => Program::open(&self.file, &[])?,
@@ -33,17 +38,19 @@ impl ProgramArgs {
     }
 
     /// Gives the program the symbols of the target and of `--symbols`.
-    fn with_symbols(&self, mut program: Program) -> Result<Program> {
+    fn with_symbols(&self, mut program: Program) -> Result<(Program, Option<Target>)> {
         let target = self.target_of(&program)?;
-        (program.symbols, program.objects) =
-            target.map(|it| (it.program.symbols, it.program.objects)).unwrap_or_default();
+        (program.symbols, program.objects) = target
+            .as_ref()
+            .map(|it| (it.program.symbols.clone(), it.program.objects.clone()))
+            .unwrap_or_default();
         for path in &self.symbols {
             program.symbols.load(path, &program.file)?;
         }
-        program.symbols.add_exports(&program.file);
+        program.symbols.add_own(&program.file);
         program.symbol_files.clone_from(&self.symbols);
         output::warn(program.symbols.warnings());
-        Ok(program)
+        Ok((program, target))
     }
 
     /// The target under which `called` runs, and what is called. With nothing there, the program's
@@ -58,7 +65,9 @@ impl ProgramArgs {
         };
         let program = self.open()?;
         let is_asked_for = self.target.is_some();
-        let may_be_entry = is_asked_for || program.code_location(called).is_err();
+        let may_be_entry = is_asked_for
+            || program.symbols.yields(called)
+            || program.code_location(called).is_err();
         let target = if may_be_entry { self.target_of(&program)? } else { None };
         let target =
             match target.filter(|it| is_asked_for || it.entry_named(first_word(called)).is_ok()) {

@@ -16,4 +16,4 @@ pub use location::{Location, SegmentMap, SegmentNumber};
 pub use objects::Objects;
 pub use outline::Outline;
 pub use program::Program;
-pub use symbols::Symbols;
+pub use symbols::{Origin, Symbols, is_made_from_address};

@@ -29,7 +29,7 @@ impl Program {
         let file = NeFile::open(path)?;
         let mut symbols = Symbols::default();
         symbol_files.iter().try_for_each(|path| symbols.load(path, &file))?;
-        symbols.add_exports(&file);
+        symbols.add_own(&file);
         Ok(Self {
             path: path.to_owned(),
             sha256: file.sha256(),
@@ -45,7 +45,7 @@ impl Program {
     /// A program that is not read from a file of its own.
     pub fn of_bytes(name: &Path, bytes: Vec<u8>) -> Result<Self> {
         let (file, mut symbols) = (NeFile::parse(bytes)?, Symbols::default());
-        symbols.add_exports(&file);
+        symbols.add_own(&file);
         let sha256 = file.sha256();
         Ok(Self {
             path: name.to_owned(),

@@ -15,6 +15,7 @@ pub mod known;
 pub mod lesson;
 mod limits;
 mod listing;
+pub mod names;
 pub mod run;
 mod shell;
 mod summary;

@@ -49,7 +49,7 @@ impl Target {
             || Register::named(name).is_some()
             || Outcome::parse_error(name).is_some();
         ensure!(!is_taken, "`{name}` has another meaning in targets or traces: rename the object");
-        let is_symbol = program.symbols.lookup(name).is_ok();
+        let is_symbol = program.symbols.lookup(name).is_ok() && !program.symbols.yields(name);
         ensure!(!is_symbol, "`{name}` is a symbol of the program too: rename the object");
         Ok(())
     }

@@ -39,6 +39,12 @@ impl LoadedSnapshot {
 impl Target {
     pub(super) fn parse_stop(&self, text: &str) -> Result<StopAt> {
         let entry = self.entry_named(text).map(|entry| self.entries[entry].at);
+        if entry.is_err()
+            && self.program.symbols.yields(text)
+            && let Ok(import) = self.import_named(text)
+        {
+            return Ok(StopAt::Import(import));
+        }
         entry.or_else(|_| self.program.code_location(text)).map(StopAt::Code).or_else(|no_code| {
             let import = self.import_named(text).map(StopAt::Import);
             import.map_err(|no_import| anyhow!("{no_code:#}; as an import: {no_import:#}"))

@@ -4,6 +4,8 @@
 mod clock;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
+#[path = "../support/symbol_writer.rs"]
+mod symbol_writer;
 
 mod answers;
 mod audit;
@@ -42,6 +44,7 @@ mod replay;
 mod saved;
 mod starts;
 mod stored;
+mod symbols;
 mod terminal;
 mod typed;
 mod unread;

@@ -35,6 +35,8 @@ mod shapes;
 mod snapshots;
 mod stops;
 mod stubs;
+#[path = "../support/symbol_writer.rs"]
+mod symbol_writer;
 mod system;
 mod system_libraries;
 mod watching;

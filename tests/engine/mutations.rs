@@ -61,6 +61,8 @@ survive! {
     run: 1_000,
     map: 3_000,
     ghidra: 3_000,
+    sym: 3_000,
+    debug_data: 5_000,
     address: 5_000,
     field: 10_000,
     condition: 10_000,

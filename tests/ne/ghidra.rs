@@ -60,3 +60,23 @@ fn a_table_that_does_not_fit_is_refused() {
         assert_refused(load("a.csv", table), expected);
     }
 }
+
+#[test]
+fn a_backslash_is_text_but_in_front_of_a_quote_or_a_comma() {
+    let letters = ["a", "\\", "\"", ","];
+    let names = (0..256).map(|it| [0, 2, 4, 6].map(|shift| letters[it >> shift & 3]).concat());
+    for name in names.chain([r"s_C:\GAME\".to_owned()]) {
+        let cell = format!("\"{}\"", name.replace('"', "\\\"").replace(',', "\\,"));
+        for table in [
+            format!("\"Name\",\"Location\"\n{cell},\"1000:0002\"\n\"next\",\"1000:0004\"\n"),
+            format!("\"Location\",\"Name\"\r\n\"1000:0002\",{cell}\r\n\"1000:0004\",\"next\"\r\n"),
+        ] {
+            let symbols = load("a.csv", &table).unwrap();
+            assert_eq!(
+                symbols.iter().map(|it| it.0).collect::<Vec<_>>(),
+                [&name, "next"],
+                "{table}"
+            );
+        }
+    }
+}

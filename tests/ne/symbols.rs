@@ -101,7 +101,7 @@ fn a_damaged_or_foreign_map_is_refused() {
         ("14 0001:0010", "14", "line 19: expected pairs"),
         ("at 0001:0002", "at 0001:0004", "starts at 1000:0004 but the program at 1000:0002"),
         ("Start ", "Start Stop", "MAP of a DOS program"),
-        (MAP, "Name,Value\n", "expected a Borland linker's MAP"),
+        (MAP, "Name,Value\n", "expected a linker's MAP"),
     ];
     for (good, bad, message) in cases {
         assert_refused(load(MAP.replace(good, bad)), message);

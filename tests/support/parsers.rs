@@ -19,8 +19,8 @@ use parity16::trace::{Role, Row, TraceReader};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::made_run;
 use crate::seeds::{PINBALL, TINY, own};
+use crate::{made_run, symbol_writer};
 
 fn saved(input: &[u8], suffix: &str) -> NamedTempFile {
     let file = NamedTempFile::with_suffix(suffix).unwrap();
@@ -72,27 +72,46 @@ pub fn run(input: &[u8]) -> bool {
     made_run::replayed(&file).is_ok_and(|verdict| Status::of_run(&verdict) == Status::Equal)
 }
 
-fn symbols(input: &[u8], suffix: &str) -> bool {
-    let (mut symbols, program) = (Symbols::default(), &PINBALL.program.file);
+fn symbols(input: &[u8], suffix: &str, program: &NeFile) -> bool {
+    let mut symbols = Symbols::default();
     if symbols.load(saved(input, suffix).path(), program).is_err() {
         assert_eq!(symbols.iter().count(), 0);
         return false;
     }
+    check_symbols(&symbols, program);
+    true
+}
+
+fn check_symbols(symbols: &Symbols, program: &NeFile) {
     for (name, at) in symbols.iter() {
         assert!(program.segment(at.segment).is_some());
         assert_eq!(symbols.nearest(at).map(|(_, distance)| distance), Some(0));
         assert!(symbols.line(at).is_none() || !symbols.source_files().is_empty());
         assert!(symbols.lookup(name).ok().is_none_or(|found| found == at));
     }
-    true
 }
 
 pub fn map(input: &[u8]) -> bool {
-    symbols(input, ".map")
+    symbols(input, ".map", &PINBALL.program.file)
 }
 
 pub fn ghidra(input: &[u8]) -> bool {
-    symbols(input, ".csv")
+    symbols(input, ".csv", &PINBALL.program.file)
+}
+
+pub fn sym(input: &[u8]) -> bool {
+    symbols(input, ".sym", &symbol_writer::program().build())
+}
+
+pub fn debug_data(input: &[u8]) -> bool {
+    let mut writer = symbol_writer::program();
+    writer.entries.clear();
+    let bytes = [&writer.to_bytes(), input].concat();
+    let Program { symbols, file, .. } = Program::of_bytes("A.EXE".as_ref(), bytes).unwrap();
+    check_symbols(&symbols, &file);
+    let has_names = symbols.iter().count() > 0;
+    assert!(!has_names || symbols.warnings().is_empty());
+    has_names
 }
 
 pub fn address(input: &[u8]) -> bool {

@@ -10,6 +10,7 @@ use parity16::spec::Target;
 
 use crate::made_run;
 use crate::ne_writer::sample;
+use crate::symbol_writer::{Debug, Sym};
 
 pub const TINY_TRACE: &str = "examples/tiny/traces/walk.csv";
 pub static PINBALL: LazyLock<Target> = LazyLock::new(|| Target::open(&own("parity.toml")).unwrap());
@@ -90,6 +91,14 @@ pub fn ghidra() -> Vec<Vec<u8>> {
     let others =
         "\"LAB_1\",1000:0008,Label,\n\"a\\,b\",1008:0010,Function,T\nx,Stack[0x4],Parameter,T\n";
     vec![format!("Name,Location,Type,Namespace\n{}{others}", rows.collect::<String>()).into()]
+}
+
+pub fn sym() -> Vec<Vec<u8>> {
+    (0..3).map(|line_form| Sym { line_form, ..Sym::default() }.to_bytes()).collect()
+}
+
+pub fn debug_data() -> Vec<Vec<u8>> {
+    [0x310, 0x402].map(|version| Debug { version, ..Debug::default() }.to_bytes()).into()
 }
 
 pub fn address() -> Vec<Vec<u8>> {

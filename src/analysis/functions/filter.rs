@@ -32,9 +32,13 @@ impl Called {
                 [&*it.to_string(), &*catalog::display(it), catalog::name(it).unwrap_or_default()];
             !text.is_empty() && names.iter().any(|name| name.eq_ignore_ascii_case(text))
         };
+        let import = program.file.imports().into_iter().find(is_named);
+        if let Some(import) = import.clone().filter(|_| program.symbols.yields(text)) {
+            return Ok(Self::Import(import));
+        }
         program.code_location(text).map(Self::Function).or_else(|error| {
-            let import = program.file.imports().into_iter().find(is_named).ok_or(error);
             import
+                .ok_or(error)
                 .map(Self::Import)
                 .with_context(|| format!("`{text}` is neither code nor an import of the program"))
         })

@@ -45,9 +45,12 @@ impl Return {
 
 /// The instruction at `at`, as the file has it: before relocation.
 pub fn instruction_at(program: &Program, at: Location) -> Option<Instruction> {
-    let segment = program.file.segment(at.segment)?;
-    let (bytes, bitness) = (segment.data.get(at.offset.into()..)?, segment.bitness());
-    x87::decode_emulated(bytes, at.offset, bitness).or_else(|| decode(bytes, at.offset, bitness))
+    instruction_in(program.file.segment(at.segment)?, at.offset)
+}
+
+pub(super) fn instruction_in(segment: &Segment, offset: u16) -> Option<Instruction> {
+    let (bytes, bitness) = (segment.data.get(offset.into()..)?, segment.bitness());
+    x87::decode_emulated(bytes, offset, bitness).or_else(|| decode(bytes, offset, bitness))
 }
 
 pub fn decode(bytes: &[u8], offset: u16, bitness: u32) -> Option<Instruction> {

@@ -20,6 +20,7 @@ pub use error::{ForeignFormat, NeError};
 pub use file::NeFile;
 pub(super) use file::read_limited;
 pub use header::{Header, TargetOs, Version};
+pub(super) use reader::Reader;
 pub use relocations::{Relocation, RelocationKind, RelocationTarget};
 pub use resources::{Resource, ResourceId};
 pub use segments::Segment;

@@ -6,7 +6,7 @@ use super::NeError;
 
 /// A position inside one table of the file.
 #[derive(Clone)]
-pub(super) struct Reader<'a> {
+pub(in crate::image) struct Reader<'a> {
     file: &'a [u8],
     table: String,
     position: usize,
@@ -42,6 +42,10 @@ impl<'a> Reader<'a> {
     /// A second reader of the same table, `distance` bytes further on.
     pub fn ahead(&self, distance: u16) -> Self {
         Self { position: self.position.saturating_add(distance.into()), ..self.clone() }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
     }
 
     pub fn at_end(&self) -> bool {

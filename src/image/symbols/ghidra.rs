@@ -118,10 +118,13 @@ fn is_spreadsheet_value(name: &str) -> bool {
 fn add(symbols: &mut Symbols, namespace: &str, name: &str, at: Location) {
     if JUMP_LABELS.iter().any(|prefix| name.starts_with(prefix) || namespace.starts_with(prefix)) {
         symbols.aliases.insert((at, name.to_owned()));
-    } else if namespace.is_empty() || namespace.eq_ignore_ascii_case("Global") {
-        symbols.add(name, at);
-    } else {
-        symbols.add(&format!("{namespace}::{name}"), at);
+        return;
+    }
+    let mut full_name = name.to_owned();
+    if !namespace.is_empty() && !namespace.eq_ignore_ascii_case("Global") {
+        full_name = format!("{namespace}::{name}");
         symbols.aliases.insert((at, name.to_owned()));
     }
+    symbols.add(&full_name, at);
+    symbols.from_ghidra.insert((at, full_name));
 }

@@ -1,18 +1,18 @@
-//! The MAP files of Borland's and Microsoft's linkers: segment rows, publics, and line numbers.
+//! The MAP files of Borland's and Microsoft's linkers: segment rows, exports, publics and line numbers.
 //!
 //! A MAP from another build would put names on the wrong code, so whatever can be checked
 //! against the program is checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Symbols, fits};
-use crate::image::ne::NeFile;
+use super::evidence::OTHER_BUILD;
+use super::{Symbols, exports, fits};
+use crate::image::ne::{EntryTarget, NeFile};
 use crate::image::{Location, SegmentNumber};
 
-const UNUSED_PARTS: [[&str; 2]; 3] =
-    [["Detailed", "map"], ["Address", "Export"], ["Origin", "Group"]];
+const UNUSED_PARTS: [[&str; 2]; 2] = [["Detailed", "map"], ["Origin", "Group"]];
 /// A linker may pad a segment to a paragraph.
 const PADDING: u32 = 16;
 
@@ -22,6 +22,7 @@ enum Section {
     /// A part that is of no use here.
     Ignored,
     Segments,
+    Exports,
     Publics,
     Lines,
 }
@@ -31,7 +32,9 @@ pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Resul
         program,
         symbols,
         section: Section::Title,
-        has_rows: false,
+        has_publics: false,
+        has_lines: false,
+        exports: Vec::new(),
         has_start: false,
         ends: BTreeMap::new(),
         warnings: Vec::new(),
@@ -49,10 +52,11 @@ pub(super) fn read(text: &str, program: &NeFile, symbols: &mut Symbols) -> Resul
         reader.warnings.push(format!("line {number} is left out: {cause}"));
     }
     ensure!(
-        reader.has_rows,
-        "no `Publics by Value` or `Line numbers for` rows: expected a Borland linker's MAP file \
-         with publics (the Public or Detailed setting)"
+        reader.has_publics || reader.has_lines || !reader.exports.is_empty(),
+        "no publics, exports or line numbers: expected a linker's MAP file (Borland's Public or \
+         Detailed setting, or LINK /MAP), a .SYM file, or Ghidra's symbol table as CSV"
     );
+    reader.take_exports()?;
     if reader.lacks_its_end() && program.header.start.is_some() {
         reader.warnings.push("it has no `Program entry point` line; is it cut short?".to_owned());
     }
@@ -77,7 +81,10 @@ struct MapReader<'a> {
     program: &'a NeFile,
     symbols: &'a mut Symbols,
     section: Section,
-    has_rows: bool,
+    has_publics: bool,
+    has_lines: bool,
+    /// Each export has the name that other modules use, and the one that its source has.
+    exports: Vec<([String; 2], Location)>,
     has_start: bool,
     /// How far the segment rows reach in each segment.
     ends: BTreeMap<SegmentNumber, u32>,
@@ -103,6 +110,34 @@ impl MapReader<'_> {
         })
     }
 
+    /// Without /MAP, LINK lists no publics, and the exports are all the names that there are.
+    fn take_exports(&mut self) -> Result<()> {
+        let exported: HashMap<_, _> =
+            exports(self.program).map(|(name, at)| (name.to_ascii_uppercase(), at)).collect();
+        let entries = self.program.entries.iter().filter_map(|it| match it.target {
+            EntryTarget::Code(at) => Some(at),
+            EntryTarget::Constant(_) => None,
+        });
+        let entries: BTreeSet<_> = entries.collect();
+        for ([name, alias], at) in &self.exports {
+            if let Some(actual) = exported.get(&name.to_ascii_uppercase()) {
+                ensure!(
+                    actual == at,
+                    "it has {name} at {at} but the program at {actual}; {OTHER_BUILD}"
+                );
+            }
+            if !self.has_publics {
+                ensure!(
+                    entries.contains(at),
+                    "the program exports no {name} at {at}; {OTHER_BUILD}"
+                );
+                self.symbols.add(alias, *at);
+                self.symbols.add(name, *at);
+            }
+        }
+        Ok(())
+    }
+
     fn read_line(&mut self, line: &str) -> Result<()> {
         let words: Vec<_> = line.split_whitespace().collect();
         let starts = |heading: &[&str]| {
@@ -115,6 +150,8 @@ impl MapReader<'_> {
             bail!("this is the MAP of a DOS program, whose addresses are not NE segments");
         } else if starts(&["Address", "Publics"]) || starts(&["Publics", "by"]) {
             self.section = Section::Publics;
+        } else if starts(&["Address", "Export"]) {
+            self.section = Section::Exports;
         } else if starts(&["Line", "numbers", "for"]) {
             self.symbols.source_files.push(source_file(&words[3..].join(" ")).to_owned());
             self.section = Section::Lines;
@@ -136,6 +173,11 @@ impl MapReader<'_> {
             (Section::Title | Section::Ignored, _) => Ok(()),
             (Section::Segments, [start, length, ..]) => self.read_segment(start, length),
             (Section::Segments, _) => bail!("expected an address and a length"),
+            (Section::Exports, [at, name, .., alias] | [at, name @ alias]) => {
+                let names = [name, alias].map(|it| (*it).to_owned());
+                self.exports.extend(self.locate(at, 0)?.map(|at| (names, at)));
+                Ok(())
+            }
             (Section::Publics, [_, mark, _, ..]) if is(mark, ["Abs", "Imp"]) => Ok(()),
             (Section::Publics, [at, mark, name @ ..])
                 if is(mark, ["Idle", "Res"]) && !name.is_empty() =>
@@ -143,7 +185,7 @@ impl MapReader<'_> {
                 self.read_public(at, name)
             }
             (Section::Publics, [at, name @ ..]) if !name.is_empty() => self.read_public(at, name),
-            (Section::Publics, _) => bail!("expected an address and a name"),
+            (Section::Exports | Section::Publics, _) => bail!("expected an address and a name"),
             (Section::Lines, _) => words.chunks(2).try_for_each(|pair| self.read_line_number(pair)),
         }
     }
@@ -151,18 +193,19 @@ impl MapReader<'_> {
     fn read_segment(&mut self, start: &str, length: &str) -> Result<()> {
         let length = u32::from_str_radix(length.trim_end_matches(['H', 'h']), 16)
             .with_context(|| format!("`{length}` is not a length such as 0757H"))?;
+        // LINK lists a segment that is empty, but leaves it out of the program.
+        if length == 0 && self.locate(start, 0).is_err() {
+            return Ok(());
+        }
         let Some(start) = self.locate(start, length)? else { return Ok(()) };
-        self.symbols.boundaries.insert(start);
+        self.symbols.add_unit(start, length);
         let end = u32::from(start.offset) + length;
         self.ends.entry(start.segment).and_modify(|it| *it = end.max(*it)).or_insert(end);
-        if let Ok(offset) = end.try_into() {
-            self.symbols.boundaries.insert(Location { offset, ..start });
-        }
         Ok(())
     }
 
     fn read_public(&mut self, address: &str, name: &[&str]) -> Result<()> {
-        self.has_rows = true;
+        self.has_publics = true;
         if let Some(location) = self.locate(address, 0)? {
             self.symbols.add(&name.join(" "), location);
         }
@@ -172,7 +215,7 @@ impl MapReader<'_> {
     fn read_line_number(&mut self, pair: &[&str]) -> Result<()> {
         let [line, address] = pair else { bail!("expected pairs of a line number and an address") };
         let line = line.parse().with_context(|| format!("`{line}` is not a line number"))?;
-        self.has_rows = true;
+        self.has_lines = true;
         if let Some(location) = self.locate(address, 0)? {
             self.symbols.lines.insert(location, (self.symbols.source_files.len() - 1, line));
         }

@@ -1,21 +1,28 @@
 //! Names and source lines for places in a program.
 
+mod borland;
+mod evidence;
 mod ghidra;
+mod load;
 mod map;
+mod sym;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
-use std::sync::OnceLock;
+use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Location;
-use super::ne::{EntryTarget, NeFile, read_limited};
-use crate::support::text::{decode, suggestion};
+use super::ne::{EntryTarget, NeFile};
+use crate::support::text::suggestion;
 
 const SHOWN_PLACES: usize = 5;
-const SHOWN_WARNINGS: usize = 5;
+/// The limit on the lines of a text, and on the records of a binary file.
+const MAX_RECORDS: usize = 1_000_000;
+/// Microsoft's linker gives this number to code that belongs to no line.
+const NO_LINE: u32 = 0;
 
 /// The spellings and places of each name, by the name in lower case.
 type Index = HashMap<String, Vec<(String, Location)>>;
@@ -33,46 +40,26 @@ pub struct Symbols {
     source_files: Vec<String>,
     /// Where units start and end. A name or line says nothing about code beyond one of these.
     boundaries: BTreeSet<Location>,
+    /// The names that Ghidra has already.
+    from_ghidra: BTreeSet<(Location, String)>,
+    /// The program's debug data comes without being asked for, so all other names win over it.
+    debug: Option<Arc<Symbols>>,
     warnings: Vec<String>,
 }
 
-impl Symbols {
-    /// Adds a Borland linker's MAP file or Ghidra's CSV, or nothing if it does not fit `program`.
-    pub fn load(&mut self, path: &Path, program: &NeFile) -> Result<()> {
-        let text = decode(&read_limited(path)?)?.replace("\r\n", "\n").replace('\r', "\n");
-        check_lines(&text).with_context(|| path.display().to_string())?;
-        let mut extended = self.clone();
-        extended.indexes.take();
-        let is_csv = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
-        let read = if is_csv || table::has_header(&text) { ghidra::read } else { map::read };
-        let file = path.display();
-        let mut warnings = read(&text, program, &mut extended).with_context(|| file.to_string())?;
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            let warning =
-                "it is not UTF-8, so a name with letters beyond ASCII cannot be looked up";
-            warnings.insert(0, warning.to_owned());
-        }
-        if let hidden @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
-            warnings.truncate(SHOWN_WARNINGS);
-            warnings.push(format!("and {hidden} more"));
-        }
-        extended.warnings.extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
-        *self = extended;
-        Ok(())
-    }
+/// Where a name comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Ghidra,
+    Linker,
+    Debug,
+    Export,
+}
 
+impl Symbols {
     /// What was left out of the files, and the signs that one is incomplete.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
-    }
-
-    /// Adds the names of the program's entry points.
-    pub fn add_exports(&mut self, program: &NeFile) {
-        for entry in &program.entries {
-            if let (Some(name), EntryTarget::Code(location)) = (&entry.name, entry.target) {
-                self.add(name, location);
-            }
-        }
     }
 
     fn add(&mut self, name: &str, location: Location) {
@@ -80,13 +67,41 @@ impl Symbols {
         self.names.entry(location).or_default().insert(name.to_owned());
     }
 
-    /// Finds a name as spelled, or else in any letter case.
-    pub fn lookup(&self, name: &str) -> Result<Location> {
-        // Two names that differ only in such bytes would pass for each other.
-        ensure!(!name.contains(char::REPLACEMENT_CHARACTER), "`{name}` is not UTF-8");
+    fn add_unit(&mut self, start: Location, length: u32) {
+        self.boundaries.insert(start);
+        if let Ok(offset) = (u32::from(start.offset) + length).try_into() {
+            self.boundaries.insert(Location { offset, ..start });
+        }
+    }
+
+    /// Adds the names and lines of a file that was checked by itself.
+    fn take(&mut self, found: Self) {
+        found.iter().for_each(|(name, at)| self.add(name, at));
+        let first = self.source_files.len();
+        self.lines
+            .extend(found.lines.iter().map(|(&at, &(file, line))| (at, (first + file, line))));
+        self.source_files.extend(found.source_files);
+    }
+
+    /// A file's last line would otherwise cover the libraries that are linked behind it.
+    fn end_lines(&mut self) {
+        let followers = self.lines.iter().skip(1).map(Some).chain([None]);
+        let ends = self.lines.iter().zip(followers).filter_map(|((&at, &(file, line)), next)| {
+            let next = next.filter(|it| it.0.segment == at.segment);
+            let (&name, _) = self.names.range((Excluded(at), Unbounded)).next()?;
+            let is_end = next.is_none_or(|(&next, other)| other.0 != file && name < next);
+            (is_end && line != NO_LINE && name.segment == at.segment)
+                .then_some((name, (file, NO_LINE)))
+        });
+        let ends: Vec<_> = ends.collect();
+        self.lines.extend(ends);
+    }
+
+    /// The places that the files and exports have for a name.
+    fn places_of(&self, name: &str) -> Vec<&(String, Location)> {
         let indexes = self.indexes.get_or_init(|| {
             let aliases = self.aliases.iter().map(|(at, known)| (known.as_str(), *at));
-            [index_of(self.iter()), index_of(aliases)]
+            [index_of(self.own_names()), index_of(aliases)]
         });
         let lower = name.to_ascii_lowercase();
         let [names, aliases] = indexes.each_ref().map(|index| index.get(&lower));
@@ -95,9 +110,27 @@ impl Symbols {
             found.extend(names.or(aliases).into_iter().flatten());
         }
         found.dedup_by_key(|it| it.1);
+        found
+    }
+
+    /// Whether only the debug data has this name, which then yields to any other meaning of it.
+    pub fn yields(&self, name: &str) -> bool {
+        let name = name.trim();
+        self.debug.as_ref().is_some_and(|it| !it.places_of(name).is_empty())
+            && self.places_of(name).is_empty()
+    }
+
+    /// Finds a name as spelled, or else in any letter case.
+    pub fn lookup(&self, name: &str) -> Result<Location> {
+        // Two names that differ only in such bytes would pass for each other.
+        ensure!(!name.contains(char::REPLACEMENT_CHARACTER), "`{name}` is not UTF-8");
+        let mut found = self.layers().map(|it| it.places_of(name));
+        let found = found.find(|it| !it.is_empty()).unwrap_or_default();
         match found[..] {
             [(_, location)] => Ok(*location),
-            [] if self.names.is_empty() => bail!("unknown symbol `{name}`: no symbols are loaded"),
+            [] if self.layers().all(|it| it.names.is_empty()) => {
+                bail!("unknown symbol `{name}`: no symbols are loaded")
+            }
             [] => {
                 let hint = suggestion(name, self.iter().map(|(known, _)| known));
                 bail!("unknown symbol `{name}`{hint}")
@@ -114,25 +147,39 @@ impl Symbols {
         }
     }
 
+    fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.debug.as_deref())
+    }
+
     pub fn name_at(&self, location: Location) -> Option<&str> {
-        self.names.get(&location)?.first().map(String::as_str)
+        let [own, debug] = [Some(self), self.debug.as_deref()]
+            .map(|it| it?.names.get(&location)?.first().map(String::as_str));
+        own.filter(|it| debug.is_none() || !is_made_from_address(it, location)).or(debug)
     }
 
     /// The last name at or before `location` in the same unit, and the distance from it.
     pub fn nearest(&self, location: Location) -> Option<(&str, u16)> {
-        let (start, names) = self.names.range(self.unit_start(location)..=location).next_back()?;
-        Some((names.first()?, location.offset - start.offset))
+        let unit = self.layers().map(|it| it.unit_start(location)).max()?;
+        let starts = self.layers().filter_map(|it| it.names.range(unit..=location).next_back());
+        let start = starts.map(|it| *it.0).max()?;
+        Some((self.name_at(start)?, location.offset - start.offset))
+    }
+
+    /// Files that have lines take the place of the debug data's, whose file names may differ.
+    fn with_lines(&self) -> &Self {
+        self.debug.as_deref().filter(|_| self.source_files.is_empty()).unwrap_or(self)
     }
 
     /// The source file and line of the code at `location`.
     pub fn line(&self, location: Location) -> Option<(&str, u32)> {
+        let layer = self.with_lines();
         let (_, &(file, line)) =
-            self.lines.range(self.unit_start(location)..=location).next_back()?;
-        Some((&self.source_files[file], line))
+            layer.lines.range(layer.unit_start(location)..=location).next_back()?;
+        (line != NO_LINE).then(|| (&*layer.source_files[file], line))
     }
 
     pub fn source_files(&self) -> &[String] {
-        &self.source_files
+        &self.with_lines().source_files
     }
 
     fn unit_start(&self, location: Location) -> Location {
@@ -151,8 +198,44 @@ impl Symbols {
 
     /// Every name, in the order of their locations.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Location)> {
+        let debug = self.debug.iter().flat_map(|it| it.own_names());
+        let debug = debug.filter(|&(name, at)| !self.has_own(name, at));
+        let mut names: Vec<_> = self.own_names().chain(debug).collect();
+        names.sort_by_key(|it| it.1);
+        names.into_iter()
+    }
+
+    /// The same, with where each name comes from.
+    pub fn with_origins(&self, program: &NeFile) -> Vec<(&str, Location, Origin)> {
+        let exported: BTreeSet<_> = exports(program).collect();
+        let origin = |name: &str, at| match () {
+            () if exported.contains(&(name, at)) => Origin::Export,
+            () if self.from_ghidra.contains(&(at, name.to_owned())) => Origin::Ghidra,
+            () if self.has_own(name, at) => Origin::Linker,
+            () => Origin::Debug,
+        };
+        self.iter().map(|(name, at)| (name, at, origin(name, at))).collect()
+    }
+
+    fn own_names(&self) -> impl Iterator<Item = (&str, Location)> {
         self.names.iter().flat_map(|(&at, names)| names.iter().map(move |name| (name.as_str(), at)))
     }
+
+    fn has_own(&self, name: &str, at: Location) -> bool {
+        self.names.get(&at).is_some_and(|it| it.contains(name))
+    }
+}
+
+/// Whether a name only repeats its address, as those do that Ghidra and `learn` make up.
+pub fn is_made_from_address(name: &str, at: Location) -> bool {
+    name.to_ascii_lowercase().ends_with(&format!("_{:04x}", at.offset))
+}
+
+fn exports(program: &NeFile) -> impl Iterator<Item = (&str, Location)> {
+    program.entries.iter().filter_map(|entry| match entry.target {
+        EntryTarget::Code(at) => Some((entry.name.as_deref()?, at)),
+        EntryTarget::Constant(_) => None,
+    })
 }
 
 fn index_of<'a>(names: impl Iterator<Item = (&'a str, Location)>) -> Index {
@@ -162,18 +245,6 @@ fn index_of<'a>(names: impl Iterator<Item = (&'a str, Location)>) -> Index {
         same.or_insert_with(|| Vec::with_capacity(1)).push((name.to_owned(), at));
     }
     index
-}
-
-/// A short line can take thirty times its size in memory, so the file's size is not enough of a bound.
-fn check_lines(text: &str) -> Result<()> {
-    const MAX_LINES: usize = 1_000_000;
-    const MAX_LINE_BYTES: usize = 1 << 20;
-    for (line, number) in text.lines().zip(1..) {
-        ensure!(number <= MAX_LINES, "it has more than the limit of {MAX_LINES} lines");
-        let limit = MAX_LINE_BYTES >> 20;
-        ensure!(line.len() <= MAX_LINE_BYTES, "line {number} passes the limit of {limit} MB");
-    }
-    Ok(())
 }
 
 /// Whether the loaded program has `length` bytes at `location`.

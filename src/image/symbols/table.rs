@@ -33,16 +33,15 @@ impl Table {
         let title_lines = header_line - 1;
         let title: usize =
             text.split_inclusive('\n').take(title_lines as usize).map(str::len).sum();
-        let body = &text.as_bytes()[title..];
-        // Ghidra puts a backslash in front of a quote or a comma.
+        let body = with_doubled_quotes(&text.as_bytes()[title..], separator);
+        let body = &without_padding(&body, separator)[..];
         let mut reader = ReaderBuilder::new()
             .delimiter(separator)
-            .escape(Some(b'\\'))
             .trim(Trim::All)
             .flexible(true)
             .from_reader(body);
         let header = reader.headers()?.clone();
-        let column = |name| header.iter().position(|it| unquoted(it).eq_ignore_ascii_case(name));
+        let column = |name| header.iter().position(|it| it.eq_ignore_ascii_case(name));
         let required = |name| {
             column(name)
                 .with_context(|| format!("line {}: no `{name}` column: {expected}", header_line))
@@ -65,16 +64,16 @@ impl Table {
                 header.len(),
                 record.len()
             );
-            let cell = |index: Option<usize>| index.map_or("", |index| unquoted(&record[index]));
+            let cell = |index: Option<usize>| index.map_or("", |index| &record[index]);
             ensure!(
                 !cell(Some(name)).contains('\n') && !cell(Some(location)).contains('\n'),
                 "line {line}: a quote is not closed"
             );
             rows.push(Row {
                 line,
-                name: cell(Some(name)).to_owned(),
+                name: cell(Some(name)).replace("\\,", ","),
                 location: cell(Some(location)).to_owned(),
-                namespace: cell(namespace).to_owned(),
+                namespace: cell(namespace).replace("\\,", ","),
                 is_function: cell(kind).eq_ignore_ascii_case("Function"),
             });
         }
@@ -82,12 +81,36 @@ impl Table {
     }
 }
 
+/// Ghidra puts a backslash in front of each quote and comma in a cell, but leaves a backslash as it
+/// is. So `\"` is a quote in the text unless the cell ends there. This respells it as CSV has it.
+fn with_doubled_quotes(text: &[u8], separator: u8) -> Vec<u8> {
+    let ends_cell = |rest: &[u8]| {
+        rest.iter().find(|&&it| it != b' ').is_none_or(|&it| it == separator || it == b'\n')
+    };
+    let respelled = (0..text.len()).map(|at| match &text[at..] {
+        // A spreadsheet has doubled this quote already.
+        [b'\\', b'"', b'"', rest @ ..] if !ends_cell(rest) => b'\\',
+        [b'\\', b'"', rest @ ..] if !ends_cell(rest) => b'"',
+        _ => text[at],
+    });
+    respelled.collect()
+}
+
+/// After padding, the reader would take a cell's quotes as part of its text.
+fn without_padding(text: &[u8], separator: u8) -> Vec<u8> {
+    let (mut kept, mut is_quoted, mut starts_cell) = (Vec::new(), false, true);
+    for &byte in text {
+        if starts_cell && byte != separator && matches!(byte, b' ' | b'\t') {
+            continue;
+        }
+        is_quoted = byte != b'\n' && is_quoted != (byte == b'"');
+        starts_cell = !is_quoted && (byte == separator || byte == b'\n');
+        kept.push(byte);
+    }
+    kept
+}
+
 /// The number of cells up to the last that is not empty.
 fn filled(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|cell| cell.is_empty()).count()
-}
-
-/// After padding, the reader takes quotes as part of the cell.
-fn unquoted(cell: &str) -> &str {
-    cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(cell)
 }

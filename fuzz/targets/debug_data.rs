@@ -1,0 +1,3 @@
+#![no_main]
+
+parity16_fuzz::fuzz!(debug_data);
