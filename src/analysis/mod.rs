@@ -31,7 +31,6 @@ pub fn checked_emulator(target: &Arc<Target>, scrutiny: Scrutiny) -> Result<Chec
 
 fn runtime_memory(program: &Program) -> Result<RuntimeMemory> {
     let runtime = runtime::find(program)?;
-    let places = runtime.routines.iter().map(|it| it.at).chain(runtime.stack_check);
-    let segments = places.map(|it| it.segment).collect();
+    let segments = runtime.segments();
     Ok(RuntimeMemory { has_stack_check: runtime.stack_check.is_some(), segments })
 }

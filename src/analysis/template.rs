@@ -63,11 +63,11 @@ impl Template<'_> {
         if let Some(formula) = self.runtime.random_formula_name() {
             writeln!(f, "# Its Random(n) has the formula {formula}.")?;
         }
-        if self.runtime.is_empty() {
+        if !self.runtime.is_pascals() {
             writeln!(f, "# No Borland Pascal runtime was found.")?;
         }
-        if self.runtime.seed.is_some() {
-            writeln!(f, "seed = \"seed\"")?;
+        if let Some(seed) = self.runtime.seed {
+            writeln!(f, "seed = \"seed\"\ngenerator = \"{}\"", seed.generator.name())?;
         }
         writeln!(
             f,
@@ -78,7 +78,7 @@ impl Template<'_> {
 # scores = \"i32[4]@dgroup:0100\"",
             self.runtime.toml()
         )?;
-        self.runtime.seed.map_or(Ok(()), |seed| writeln!(f, "seed = \"u32@{seed}\""))
+        self.runtime.seed.map_or(Ok(()), |seed| writeln!(f, "seed = \"u32@{}\"", seed.at))
     }
 
     fn write_entries(&self, f: &mut Formatter) -> fmt::Result {
@@ -92,6 +92,8 @@ impl Template<'_> {
         let mut routines: Vec<&Routine> = self.runtime.routines.iter().collect();
         // A comparison leaves flags that no port could be asked to match.
         routines.retain(|routine| routine.operation != Operation::Compare);
+        // The draws of a second generator would change a seed that is no field.
+        routines.retain(|routine| routine.seed.is_none() || routine.seed == self.runtime.seed);
         routines.dedup_by_key(|routine| routine.operation);
         if !routines.is_empty() {
             writeln!(f, "# The runtime's routines. Delete those that your port need not offer.")?;
@@ -99,8 +101,11 @@ impl Template<'_> {
         routines.iter().try_for_each(|Routine { operation, at, .. }| {
             let args: Vec<_> = operation.operands().iter().map(ToString::to_string).collect();
             let results: Vec<_> = operation.results().iter().map(ToString::to_string).collect();
-            let (name, result) = (operation.name(), results.join(", "));
-            writeln!(f, "{name} = {{ at = \"{at}\", args = {args:?}, result = {result:?} }}")
+            let last = match operation {
+                Operation::Srand => "convention = \"c\"".to_owned(),
+                _ => format!("result = {:?}", results.join(", ")),
+            };
+            writeln!(f, "{} = {{ at = \"{at}\", args = {args:?}, {last} }}", operation.name())
         })
     }
 

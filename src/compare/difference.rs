@@ -73,7 +73,7 @@ impl Difference {
         let (expected, got) = (field.scalar.decode(expected), field.scalar.decode(got));
         let draws = match (&expected, &got) {
             (&Value::Int(expected), &Value::Int(got)) if field.is_random_seed => {
-                Some(Draws::between(expected as u32, got as u32))
+                Some(Draws::between(expected as u32, got as u32, field.generator))
             }
             _ => None,
         };

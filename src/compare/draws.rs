@@ -1,14 +1,9 @@
-//! How many draws lie between two seeds, by whichever compiler's generator relates them.
+//! How many draws lie between two seeds, by the program's generator.
 
-use borland::Congruence;
+use crate::spec::Generator;
 
 /// Under one generator, two unrelated seeds are this close once in 20,000 times.
 const PLAUSIBLE_DRAWS: u32 = 100_000;
-const C_GENERATORS: [(&str, Congruence); 3] = [
-    ("Borland C's rand", Congruence::new(22_695_477, 1)),
-    ("Microsoft C's rand", Congruence::new(214_013, 2_531_011)),
-    ("the C standard's sample rand", Congruence::new(1_103_515_245, 12_345)),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Draws {
@@ -21,16 +16,17 @@ pub struct Draws {
 }
 
 impl Draws {
-    /// Takes the generator that needs the fewest draws, or Pascal's if none is plausible.
-    pub fn between(expected: u32, got: u32) -> Self {
-        let by = |generator, step: Congruence| Self {
-            ahead: step.draws_between(expected, got),
-            generator,
+    /// If the generator is not `known`, takes the one that needs the fewest draws, or Pascal's if
+    /// none is plausible.
+    pub fn between(expected: u32, got: u32, known: Option<Generator>) -> Self {
+        let by = |generator: Generator| Self {
+            ahead: generator.step().draws_between(expected, got),
+            generator: (generator != Generator::Pascal).then(|| generator.title()),
         };
-        let others = C_GENERATORS.map(|(name, step)| by(Some(name), step));
-        let pascal = by(None, Congruence::PASCAL);
-        let plausible = std::iter::once(pascal).chain(others).filter(|it| it.is_plausible());
-        plausible.min_by_key(|it| it.ahead.unsigned_abs()).unwrap_or(pascal)
+        known.map(by).unwrap_or_else(|| {
+            let plausible = Generator::ALL.map(by).into_iter().filter(|it| it.is_plausible());
+            plausible.min_by_key(|it| it.ahead.unsigned_abs()).unwrap_or(by(Generator::Pascal))
+        })
     }
 
     pub fn is_plausible(self) -> bool {
@@ -40,9 +36,9 @@ impl Draws {
     /// The end of a sentence that gives the count.
     pub fn caveat(self) -> String {
         match self.generator {
+            _ if !self.is_plausible() => ", so probably unrelated".to_owned(),
             Some(name) => format!(", as {name} counts"),
-            None if self.is_plausible() => String::new(),
-            None => ", so probably unrelated".to_owned(),
+            None => String::new(),
         }
     }
 }

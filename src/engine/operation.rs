@@ -27,6 +27,9 @@ pub enum Operation {
     LongDiv,
     RandomBelow,
     RandomReal,
+    RandomX87,
+    Rand,
+    Srand,
 }
 
 /// An operand or a result. Registers are listed with the most significant first.
@@ -35,10 +38,12 @@ pub enum Slot {
     Real([Register; 3]),
     Long([Register; 2]),
     Word(Register),
-    /// The word just above the far return address, which the routine removes.
+    /// The word just above the return address. Pascal's routines remove it, and C's do not.
     StackWord,
     /// The flags of an unsigned comparison: ZF for equal, else CF for less.
     Order,
+    /// The top of the x87's stack, if a Real can hold it exactly.
+    Float,
 }
 
 pub const LEFT_REAL: [Register; 3] = [Dx, Bx, Ax];
@@ -49,7 +54,7 @@ pub const RIGHT_LONG: [Register; 2] = [Bx, Cx];
 use Operation::*;
 
 /// The rows are in the order of the variants, which index them.
-const NAMES: [(Operation, &str, &str); 21] = [
+const NAMES: [(Operation, &str, &str); 24] = [
     (Add, "add", "Real + Real"),
     (Sub, "sub", "Real - Real"),
     (Mul, "mul", "Real * Real"),
@@ -71,6 +76,9 @@ const NAMES: [(Operation, &str, &str); 21] = [
     (LongDiv, "longdiv", "LongInt div and mod"),
     (RandomBelow, "random_int", "Random(n)"),
     (RandomReal, "random_real", "Random"),
+    (RandomX87, "random_x87", "Random on the x87"),
+    (Rand, "rand", "rand"),
+    (Srand, "srand", "srand"),
 ];
 
 impl Operation {
@@ -83,7 +91,7 @@ impl Operation {
         NAMES[self as usize].1
     }
 
-    /// The name by which a Pascal programmer knows it.
+    /// The name by which a programmer knows it.
     pub fn title(self) -> &'static str {
         NAMES[self as usize].2
     }
@@ -96,8 +104,8 @@ impl Operation {
             }
             LongToReal => &[Slot::Long(LEFT_LONG)],
             LongMul | LongDiv => &[Slot::Long(LEFT_LONG), Slot::Long(RIGHT_LONG)],
-            RandomBelow => &[Slot::StackWord],
-            RandomReal => &[],
+            RandomBelow | Srand => &[Slot::StackWord],
+            RandomReal | RandomX87 | Rand => &[],
         }
     }
 
@@ -109,24 +117,35 @@ impl Operation {
             Compare => &[Slot::Order],
             Trunc | Round | LongMul => &[Slot::Long(LEFT_LONG)],
             LongDiv => &[Slot::Long(LEFT_LONG), Slot::Long(RIGHT_LONG)],
-            RandomBelow => &[Slot::Word(Ax)],
+            RandomBelow | Rand => &[Slot::Word(Ax)],
+            RandomX87 => &[Slot::Float],
+            Srand => &[],
         }
     }
 
-    /// Whether it advances `RandSeed`.
+    /// Whether it advances a seed.
     pub fn draws(self) -> bool {
-        matches!(self, RandomBelow | RandomReal)
+        matches!(self, RandomBelow | RandomReal | RandomX87 | Rand)
+    }
+
+    pub fn uses_seed(self) -> bool {
+        self.draws() || self == Srand
+    }
+
+    /// Whether it belongs to C's library, and not to Pascal's runtime.
+    pub fn is_of_c(self) -> bool {
+        matches!(self, Rand | Srand)
     }
 }
 
 impl Slot {
-    /// A value on the stack has no registers.
+    /// A value on either stack has no registers.
     pub fn registers(&self) -> &[Register] {
         match self {
             Self::Real(registers) => registers,
             Self::Long(registers) => registers,
             Self::Word(register) => std::slice::from_ref(register),
-            Self::StackWord => &[],
+            Self::StackWord | Self::Float => &[],
             Self::Order => &[Register::Flags],
         }
     }
@@ -138,6 +157,7 @@ impl fmt::Display for Slot {
         f.write_str(match self {
             Self::Real(_) => "real48",
             Self::Long(_) => "i32",
+            Self::Float => "f80",
             Self::Word(_) | Self::StackWord | Self::Order => "u16",
         })?;
         let names: Vec<_> = self.registers().iter().map(|it| it.name()).collect();

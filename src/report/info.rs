@@ -4,7 +4,8 @@ use std::fmt::{self, Formatter};
 
 use indexmap::IndexMap;
 
-use crate::analysis::info::{Confidence, Info, RuntimeInfo};
+use crate::analysis::info::{Confidence, Info, Routine, RuntimeInfo};
+use crate::spec::Generator;
 use crate::support::escape::escaped;
 
 const WIDTH: usize = 100;
@@ -133,26 +134,54 @@ fn write_wrapped(
 
 impl fmt::Display for RuntimeInfo {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nBorland Pascal's runtime")?;
+        let (of_c, of_pascal): (Vec<_>, Vec<_>) = (self.routines.iter())
+            .partition(|it| it.seed.as_ref().is_some_and(|it| it.generator != Generator::Pascal));
+        let has_pascal = !of_pascal.is_empty() || !self.error_handlers.is_empty();
+        if has_pascal || of_c.is_empty() {
+            writeln!(f, "\nBorland Pascal's runtime")?;
+        }
         if let Some(problem) = &self.problem {
             return writeln!(f, "  not searched: {}", escaped(problem));
+        } else if has_pascal {
+            self.write_pascal(f, &of_pascal)?;
+        } else if of_c.is_empty() {
+            return writeln!(f, "  not found, and neither is C's rand");
         }
-        if self.routines.is_empty() && self.error_handlers.is_empty() {
-            return writeln!(f, "  not found");
+        let mut seeds: Vec<_> = of_c.iter().filter_map(|it| it.seed.as_ref()).collect();
+        seeds.sort_by_key(|it| &it.address);
+        seeds.dedup();
+        for seed in seeds {
+            writeln!(f, "\nC's random numbers")?;
+            write_row(f, "generator", seed.generator.title())?;
+            write_row(f, "seed", &seed.address)?;
+            let mut own = of_c.iter().filter(|it| it.seed.as_ref() == Some(seed));
+            own.try_for_each(|it| write_routine(f, it))?;
         }
-        let mut row = |label: &str, text: &str| writeln!(f, "  {label:<20} {}", escaped(text));
+        Ok(())
+    }
+}
+
+fn write_row(f: &mut Formatter, label: &str, text: &str) -> fmt::Result {
+    writeln!(f, "  {label:<20} {}", escaped(text))
+}
+
+fn write_routine(f: &mut Formatter, it: &Routine) -> fmt::Result {
+    let symbol = it.symbol.as_ref().map(|name| format!("  {name}")).unwrap_or_default();
+    let unused = if it.called { "" } else { "  (no call found)" };
+    write_row(f, it.title, &format!("{}{symbol}{unused}", it.address))
+}
+
+impl RuntimeInfo {
+    fn write_pascal(&self, f: &mut Formatter, routines: &[&Routine]) -> fmt::Result {
         let unknown = "unknown: the routines found do not tell";
-        row("dialect", self.dialect.unwrap_or(unknown))?;
-        row("Random formula", self.random_formula.unwrap_or(unknown))?;
-        row("RandSeed", self.seed.as_deref().unwrap_or("not found"))?;
-        for it in &self.routines {
-            let symbol = it.symbol.as_ref().map(|name| format!("  {name}")).unwrap_or_default();
-            let unused = if it.called { "" } else { "  (no call found)" };
-            row(it.title, &format!("{}{symbol}{unused}", it.address))?;
-        }
+        let seed = routines.iter().find_map(|it| it.seed.as_ref());
+        write_row(f, "dialect", self.dialect.unwrap_or(unknown))?;
+        write_row(f, "Random formula", self.random_formula.unwrap_or(unknown))?;
+        write_row(f, "RandSeed", seed.map_or("not found", |it| &it.address))?;
+        routines.iter().try_for_each(|it| write_routine(f, it))?;
         for it in &self.error_handlers {
             let given = if it.numbers.is_some() { "an index" } else { "the number" };
-            row("error handler", &format!("{}  ({given} in AX)", it.address))?;
+            write_row(f, "error handler", &format!("{}  ({given} in AX)", it.address))?;
         }
         Ok(())
     }

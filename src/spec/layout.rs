@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 
 use super::types::MAX_SCALARS;
-use super::{Place, Scalar, Type, Value};
+use super::{Generator, Place, Scalar, Type, Value};
 use crate::support::text::suggestion;
 
 const MAX_STATE_BYTES: usize = 4 << 20;
@@ -21,6 +21,8 @@ pub struct Field {
     pub bytes: Range<usize>,
     /// Whether the field is the seed of `Random` or `rand`.
     pub is_random_seed: bool,
+    /// The generator of that seed, if the target names it.
+    pub generator: Option<Generator>,
 }
 
 /// A field as the target declares it, before an array or a struct is taken apart.
@@ -91,15 +93,23 @@ impl Layout {
             ensure!(bytes.end <= MAX_STATE_BYTES, "the fields pass the limit of {limit} MB");
             let clash = self.indexes.insert(name.to_lowercase(), self.fields.len());
             ensure!(clash.is_none(), "there are two fields named `{name}`");
-            self.fields.push(Field { name, scalar, place, bytes, is_random_seed: false });
+            self.fields.push(Field {
+                name,
+                scalar,
+                place,
+                bytes,
+                is_random_seed: false,
+                generator: None,
+            });
         }
         let (name, kind, place) = (name.to_owned(), kind.clone(), place.clone());
         self.variables.push(Variable { name, kind, place, fields: first..self.fields.len() });
         Ok(first..self.fields.len())
     }
 
-    pub(super) fn mark_random_seed(&mut self, index: usize) {
+    pub(super) fn mark_random_seed(&mut self, index: usize, generator: Option<Generator>) {
         self.fields[index].is_random_seed = true;
+        self.fields[index].generator = generator;
     }
 }
 

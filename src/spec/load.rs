@@ -157,7 +157,10 @@ impl Target {
                 Ok(handler)
             })?);
         }
-        let Some(seed) = &runtime.seed else { return Ok(()) };
+        let Some(seed) = &runtime.seed else {
+            let refuse = |it| source.at(it, |_| anyhow::bail!("a `generator` needs a `seed`"));
+            return runtime.generator.as_ref().map_or(Ok(()), refuse);
+        };
         source.at(seed, |name| {
             let address = self.program.address(name).ok();
             let placed = address.and_then(|at| {
@@ -166,7 +169,7 @@ impl Target {
             let index = self.layout.index_of(name).or_else(|error| placed.ok_or(error))?;
             let scalar = self.layout.fields()[index].scalar;
             ensure!(matches!(scalar, Scalar::U32 | Scalar::I32), "a seed is a u32, not a {scalar}");
-            self.layout.mark_random_seed(index);
+            self.layout.mark_random_seed(index, runtime.generator.as_ref().map(|it| *it.get_ref()));
             Ok(())
         })
     }

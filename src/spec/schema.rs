@@ -104,6 +104,7 @@ pub(super) struct Start {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Runtime {
     pub seed: Option<Text>,
+    pub generator: Option<Spanned<super::Generator>>,
     pub error_handlers: Vec<Spanned<toml::Value>>,
 }
 

@@ -2,16 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use iced_x86::{Instruction, OpKind};
-
 use crate::analysis::runtime::{self, Runtime};
 use crate::engine::operation::{Operation, Slot};
-use crate::image::functions::{Function, Functions};
+use crate::image::functions::Functions;
 use crate::image::{Location, Program, SegmentNumber};
-
-/// The low words of the multipliers in `rand`: Microsoft's, Borland's and that of the C standard.
-const RANDOM_MULTIPLIERS: [u16; 3] = [0x43fd, 0x4e35, 0x4e6d];
-const MAX_RANDOM_INSTRUCTIONS: usize = 40;
 
 pub(super) struct Library {
     pub names: BTreeMap<Location, &'static str>,
@@ -27,18 +21,15 @@ impl Library {
     pub fn find(program: &Program, functions: &Functions) -> Self {
         // A program that cannot be loaded can still be listed.
         let runtime = runtime::find(program).unwrap_or_default();
-        let mut names = runtime.names();
-        // Pascal gives its runtime a segment of its own. A small C program has one for everything.
+        let names = runtime.names();
+        // A small C program has one segment for everything.
         let procedures = functions.iter().filter(|it| it.procedure.is_some()).map(|it| it.start);
         let own: BTreeSet<_> =
             procedures.chain(program.file.header.start).map(|it| it.segment).collect();
-        let segments = names.keys().map(|it| it.segment).filter(|it| !own.contains(it)).collect();
-        let mut random =
-            routines(&runtime, |it| matches!(it, Operation::RandomBelow | Operation::RandomReal));
-        for function in functions.iter().filter(|it| is_rand(functions, it)) {
-            random.insert(function.start);
-            names.entry(function.start).or_insert("rand");
-        }
+        let handlers = runtime.error_handlers.iter().map(|it| it.at.segment);
+        let segments =
+            runtime.segments().into_iter().chain(handlers).filter(|it| !own.contains(it)).collect();
+        let random = routines(&runtime, Operation::draws);
         let has_real = |it: Operation| {
             it.operands().iter().chain(it.results()).any(|it| matches!(it, Slot::Real(_)))
         };
@@ -53,14 +44,4 @@ impl Library {
 
 fn routines(runtime: &Runtime, is_wanted: impl Fn(Operation) -> bool) -> BTreeSet<Location> {
     runtime.routines.iter().filter(|it| is_wanted(it.operation)).map(|it| it.at).collect()
-}
-
-fn is_rand(functions: &Functions, function: &Function) -> bool {
-    let has_multiplier = |it: &Instruction| {
-        let is_constant = |kind| matches!(kind, OpKind::Immediate16 | OpKind::Immediate32);
-        it.op_kinds().any(is_constant) && RANDOM_MULTIPLIERS.contains(&it.immediate16())
-    };
-    function.instructions.len() <= MAX_RANDOM_INSTRUCTIONS
-        && function.imports.is_empty()
-        && functions.code(function).any(|(_, it)| has_multiplier(it))
 }

@@ -6,7 +6,7 @@ mod runtime;
 use serde::Serialize;
 
 pub use compiler::{Compiler, Confidence};
-pub use runtime::RuntimeInfo;
+pub use runtime::{Routine, RuntimeInfo};
 
 use crate::image::ne::{EntryTarget, NeFile, ResourceId};
 use crate::image::{Location, Program, catalog};

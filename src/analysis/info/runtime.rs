@@ -1,4 +1,4 @@
-//! The part of the report on Borland's runtime.
+//! The part of the report on Borland Pascal's runtime and C's `rand`.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::analysis::runtime::{self, RealDialect};
 use crate::engine::operation::Slot;
 use crate::image::Program;
+use crate::spec::Generator;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RuntimeInfo {
@@ -15,6 +16,7 @@ pub struct RuntimeInfo {
     pub dialect: Option<&'static str>,
     pub random_formula: Option<&'static str>,
     pub seed: Option<String>,
+    pub generator: Option<Generator>,
     pub routines: Vec<Routine>,
     pub error_handlers: Vec<ErrorHandler>,
 }
@@ -27,9 +29,18 @@ pub struct Routine {
     pub address: String,
     pub symbol: Option<String>,
     pub called: bool,
+    /// The seed that it uses, with its generator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<Seed>,
     /// Arguments and results are spelled as in a target.
     pub args: Vec<String>,
     pub results: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Seed {
+    pub address: String,
+    pub generator: Generator,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -51,6 +62,7 @@ impl RuntimeInfo {
             address: it.at.to_string(),
             symbol: program.symbols.name_at(it.at).map(str::to_owned),
             called: it.called,
+            seed: it.seed.map(|it| Seed { address: it.at.to_string(), generator: it.generator }),
             args: texts(it.operation.operands()),
             results: texts(it.operation.results()),
         });
@@ -60,7 +72,8 @@ impl RuntimeInfo {
             problem,
             dialect: found.dialect.map(RealDialect::name),
             random_formula: found.random_formula_name(),
-            seed: found.seed.map(|at| at.to_string()),
+            seed: found.seed.map(|it| it.at.to_string()),
+            generator: found.seed.map(|it| it.generator),
             routines: routines.collect(),
             error_handlers: handlers.collect(),
         }

@@ -49,10 +49,10 @@ impl<'a> Setting<'a> {
                 selector_sites.extend(sites.map(|&site| Location::new(number, site)));
             }
         }
-        let routines = runtime.routines.iter().map(|it| it.at).chain(runtime.stack_check);
         // A segment that holds a subject is not the runtime's alone.
-        let runtime_segments = routines
-            .map(|it| it.segment)
+        let runtime_segments = runtime
+            .segments()
+            .into_iter()
             .filter(|&it| subjects.iter().all(|own| own.at.segment != it));
         Self {
             program,

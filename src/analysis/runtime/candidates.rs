@@ -6,7 +6,7 @@ use iced_x86::{FlowControl, Instruction, Mnemonic, OpKind};
 
 use crate::image::disasm::{instruction_at, near_target, sweep};
 use crate::image::functions::far_targets;
-use crate::image::ne::{EntryTarget, Segment};
+use crate::image::ne::EntryTarget;
 use crate::image::{Location, Program, SegmentNumber};
 
 /// The routines are short, and do their work in near subroutines.
@@ -17,7 +17,7 @@ const MAX_TABLE_REALS: u16 = 16;
 const REAL_BYTES: u16 = 6;
 
 /// Each place, and whether the program calls it or exports it.
-pub(super) fn candidates(program: &Program) -> BTreeMap<Location, bool> {
+pub(super) fn places(program: &Program) -> BTreeMap<Location, bool> {
     let mut places = BTreeMap::new();
     let mut add = |at, called| *places.entry(at).or_default() |= called;
     program.symbols.iter().for_each(|(_, at)| add(at, false));
@@ -44,7 +44,7 @@ pub(super) fn candidates(program: &Program) -> BTreeMap<Location, bool> {
             }
         }
     }
-    places.retain(|&at, _| can_return_alone(program, at));
+    places.retain(|at, _| program.file.segment(at.segment).is_some_and(|it| !it.is_data()));
     places
 }
 
@@ -55,10 +55,7 @@ fn ends_flow(instruction: &Instruction) -> bool {
 
 /// Whether some way leads to a far return without leaving the segment. This also rules out a
 /// program's own wrapper around a routine.
-fn can_return_alone(program: &Program, start: Location) -> bool {
-    if program.file.segment(start.segment).is_none_or(Segment::is_data) {
-        return false;
-    }
+pub(super) fn can_return_alone(program: &Program, start: Location) -> bool {
     let mut seen = HashSet::new();
     let mut waiting = vec![start.offset];
     while let Some(offset) = waiting.pop().filter(|_| seen.len() < MAX_INSTRUCTIONS) {

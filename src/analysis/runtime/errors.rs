@@ -99,7 +99,7 @@ impl Handlers {
         values: [Registers; 2],
         number: u16,
     ) -> Result<bool> {
-        let [good, bad] = values.map(|registers| Input { registers, stack_word: 0 });
+        let [good, bad] = values.map(|registers| Input { registers, ..Input::default() });
         Ok(sandbox.call(at, &good)?.0 == End::Returned(0)
             && !matches!(sandbox.call(at, &bad)?.0, End::Returned(_))
             && self.follow(sandbox, (at, &bad), number)?)

@@ -1,11 +1,13 @@
-//! Finds Borland Pascal's runtime in a program, by what its routines compute.
+//! Finds Borland Pascal's runtime and C's `rand` in a program, by what the routines compute.
 //!
 //! Likely places are called in the emulator on probe inputs, and the results are compared with the
-//! `borland` crate's. Nothing here knows what Borland's code looks like.
+//! `borland` crate's. Nothing here knows what their code looks like.
 
+mod c_library;
 mod candidates;
 mod errors;
 mod model;
+mod random;
 mod recognise;
 mod sandbox;
 
@@ -15,10 +17,11 @@ use anyhow::{Context, Result};
 use borland::RandomFormula;
 
 pub use self::model::read;
+pub use self::random::drawn;
 use self::recognise::{Match, Recogniser, only};
 use crate::engine::operation::Operation;
-use crate::image::{Location, Program};
-use crate::spec::ErrorHandler;
+use crate::image::{Location, Program, SegmentNumber};
+use crate::spec::{ErrorHandler, Generator};
 
 pub const FORMULAS: [(RandomFormula, &str); 3] =
     [(RandomFormula::Bp7, "bp7"), (RandomFormula::Tpw, "tpw"), (RandomFormula::Tp5, "tp5")];
@@ -31,16 +34,29 @@ pub struct Runtime {
     pub routines: Vec<Routine>,
     /// The dialect is known only if the routines found tell the dialects apart, and agree.
     pub dialect: Option<RealDialect>,
-    /// The formula is known only if the program has a `Random(n)`.
+    /// The formula is known only if the program has a `Random` that tells.
     pub random_formula: Option<RandomFormula>,
-    /// The address of `RandSeed`.
-    pub seed: Option<Location>,
+    /// Of several seeds, this is the first of those that the program draws from.
+    pub seed: Option<Seed>,
     pub error_handlers: Vec<ErrorHandler>,
     /// The routine that each procedure calls first, under `{$S+}`.
     pub stack_check: Option<Location>,
 }
 
-/// A routine's entry, which is called far.
+/// Pascal's `RandSeed`, or the variable behind `rand`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seed {
+    pub at: Location,
+    pub generator: Generator,
+}
+
+impl Seed {
+    fn is_pascals(&self) -> bool {
+        self.generator == Generator::Pascal
+    }
+}
+
+/// A routine's entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Routine {
@@ -48,6 +64,9 @@ pub struct Routine {
     pub at: Location,
     /// Whether the program calls it or exports it. Otherwise it is only linked.
     pub called: bool,
+    /// Only those of C can be near.
+    pub near: bool,
+    pub seed: Option<Seed>,
 }
 
 /// Which of the `borland` crate's dialects the Real routines follow.
@@ -73,8 +92,12 @@ pub fn find(program: &Program) -> Result<Runtime> {
 }
 
 fn search(program: &Program) -> Result<Runtime> {
-    let candidates = candidates::candidates(program);
-    if candidates.is_empty() && !program.file.header.is_self_loading() {
+    let mut candidates = candidates::places(program);
+    let of_c: Vec<_> = (candidates.iter())
+        .filter_map(|(&at, &called)| c_library::Candidate::at(program, at, called))
+        .collect();
+    candidates.retain(|&at, _| candidates::can_return_alone(program, at));
+    if candidates.is_empty() && of_c.is_empty() && !program.file.header.is_self_loading() {
         return Ok(Runtime::default());
     }
     let mut recogniser = Recogniser::new(program)?;
@@ -107,13 +130,20 @@ fn search(program: &Program) -> Result<Runtime> {
             found.insert(at, (it, false));
         }
     }
+    found.extend(c_library::find(&mut recogniser.sandbox, &of_c)?);
     Ok(Runtime::new(&found, recogniser))
 }
 
 impl Runtime {
     fn new(found: &BTreeMap<Location, (Match, bool)>, recogniser: Recogniser) -> Self {
         let mut routines: Vec<_> = (found.iter())
-            .map(|(&at, &(Match { operation, .. }, called))| Routine { operation, at, called })
+            .map(|(&at, &(Match { operation, near, seed, .. }, called))| Routine {
+                operation,
+                at,
+                called,
+                near,
+                seed,
+            })
             .collect();
         routines.sort_by_key(|it| (it.operation, !it.called, it.at));
         // A second place that nothing calls is the inside of the first, such as its 8086 path.
@@ -122,18 +152,29 @@ impl Runtime {
         Self {
             dialect: only(&matches().filter_map(|it| it.dialect).collect::<Vec<_>>()),
             random_formula: only(&matches().filter_map(|it| it.formula).collect::<Vec<_>>()),
-            seed: only(&matches().filter_map(|it| it.seed).collect::<Vec<_>>()),
+            seed: routines
+                .iter()
+                .filter(|it| it.operation.draws())
+                .min_by_key(|it| !it.called)
+                .and_then(|it| it.seed),
             routines,
             error_handlers: recogniser.handlers.into_list(),
             stack_check: recogniser.stack_check,
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.routines.is_empty() && self.error_handlers.is_empty()
+    /// Whether any of Borland Pascal's runtime was found.
+    pub fn is_pascals(&self) -> bool {
+        self.routines.iter().any(|it| !it.operation.is_of_c()) || !self.error_handlers.is_empty()
     }
 
-    /// What each place that was found does, in a Pascal programmer's words.
+    /// Pascal gives its runtime a segment of its own. C's library shares one with the program.
+    pub fn segments(&self) -> BTreeSet<SegmentNumber> {
+        let routines = self.routines.iter().filter(|it| !it.operation.is_of_c());
+        routines.map(|it| it.at).chain(self.stack_check).map(|it| it.segment).collect()
+    }
+
+    /// What each place that was found does, in a programmer's words.
     pub fn names(&self) -> BTreeMap<Location, &'static str> {
         let handlers = self.error_handlers.iter().map(|it| (it.at, "runtime error"));
         let routines = self.routines.iter().map(|it| (it.at, it.operation.title()));
@@ -146,7 +187,7 @@ impl Runtime {
     }
 
     /// The `error_handlers` key of a target's `[runtime]` table with its newline, or nothing.
-    /// The `seed` key is left to the caller, who names the field.
+    /// The keys `seed` and `generator` are left to the caller, who names the field.
     pub fn toml(&self) -> String {
         if self.error_handlers.is_empty() {
             return String::new();

@@ -1,11 +1,12 @@
 //! The inputs that a routine is tried on, and what the `borland` crate makes of them.
 
-use borland::{Bp7, Calc, Random, Real, Real48, RuntimeError, Tpw, long, real};
+use borland::{Bp7, Calc, Real, Real48, RuntimeError, Tpw, long, real};
 
 use super::RealDialect;
 use crate::engine::operation::{LEFT_LONG, LEFT_REAL, Operation, RIGHT_LONG, RIGHT_REAL, Slot};
 use crate::engine::port::Number;
 use crate::machine::Registers;
+use crate::spec::Extended;
 
 /// Every operation has a result for the first pair, and each a different one.
 const REALS: [(Real48, Real48); 18] = [
@@ -55,7 +56,7 @@ pub(super) const DRAWS: [(u32, u16); 8] = [
 
 /// An input on which no operation raises an error.
 pub(super) fn first_input() -> Input {
-    Input { registers: with_reals(REALS[0]), stack_word: 1 }
+    Input { registers: with_reals(REALS[0]), stack_word: 1, near: false }
 }
 
 /// Every operation is tried on every probe, whatever it makes of the registers.
@@ -76,8 +77,13 @@ fn with_reals((left, right): (Real48, Real48)) -> Registers {
     registers
 }
 
-/// The numbers in these slots. One on the stack is left out if `stack_word` is not known.
-pub fn read(slots: &[Slot], registers: &Registers, stack_word: Option<u16>) -> Vec<Number> {
+/// The numbers in these slots. One on a stack is left out if it is not known.
+pub fn read(
+    slots: &[Slot],
+    registers: &Registers,
+    stack_word: Option<u16>,
+    float: Option<[u8; 10]>,
+) -> Vec<Number> {
     let read_one = |slot: &Slot| {
         let bytes = registers.bytes_in(slot.registers());
         Some(match slot {
@@ -86,13 +92,19 @@ pub fn read(slots: &[Slot], registers: &Registers, stack_word: Option<u16>) -> V
             Slot::Word(register) => Number::Whole(register.get(*registers).into()),
             Slot::StackWord => Number::Whole(stack_word?.into()),
             Slot::Order => Number::Whole(registers.ordering() as i32),
+            Slot::Float => Number::Real(exact_real(Extended::from_bytes(float?))?),
         })
     };
     slots.iter().filter_map(read_one).collect()
 }
 
+fn exact_real(float: Extended) -> Option<Real48> {
+    let real: Real48 = float.to_f64().to_string().parse().ok()?;
+    (Extended::from(real.to_f64()) == float).then_some(real)
+}
+
 pub(super) fn observed(operation: Operation, registers: &Registers) -> Vec<Number> {
-    read(operation.results(), registers, None)
+    read(operation.results(), registers, None, None)
 }
 
 /// All that a routine may depend on.
@@ -100,31 +112,31 @@ pub(super) fn observed(operation: Operation, registers: &Registers) -> Vec<Numbe
 pub(super) struct Input {
     pub registers: Registers,
     pub stack_word: u16,
+    /// Whether the call is a near one.
+    pub near: bool,
 }
 
 pub(super) fn expected(
     operation: Operation,
     dialect: RealDialect,
     input: &Input,
-    random: &mut Random,
 ) -> Result<Vec<Number>, RuntimeError> {
-    let operands = read(operation.operands(), &input.registers, Some(input.stack_word));
-    dialect.compute(operation, &operands, random)
+    let operands = read(operation.operands(), &input.registers, None, None);
+    dialect.compute(operation, &operands)
 }
 
 impl RealDialect {
     pub const ALL: [Self; 2] = [Self::Bp7, Self::Tpw];
 
-    /// Gives an operation's results for its operands. Only one that draws uses `random`.
+    /// Gives an operation's results for its operands. One that needs a seed has none.
     pub fn compute(
         self,
         operation: Operation,
         operands: &[Number],
-        random: &mut Random,
     ) -> Result<Vec<Number>, RuntimeError> {
         match self {
-            Self::Bp7 => compute::<Bp7>(operation, operands, random),
-            Self::Tpw => compute::<Tpw>(operation, operands, random),
+            Self::Bp7 => compute::<Bp7>(operation, operands),
+            Self::Tpw => compute::<Tpw>(operation, operands),
         }
     }
 }
@@ -132,7 +144,6 @@ impl RealDialect {
 fn compute<D: borland::Dialect>(
     operation: Operation,
     operands: &[Number],
-    random: &mut Random,
 ) -> Result<Vec<Number>, RuntimeError> {
     let [(x, m), (y, n)] = [0, 1].map(|index| match operands.get(index) {
         Some(Number::Real(real)) => (real.to_dialect(), 0),
@@ -162,7 +173,10 @@ fn compute<D: borland::Dialect>(
         Operation::LongMul => whole(long::mul(m, n)),
         Operation::LongDiv => long::div_rem(m, n)
             .map(|(quotient, remainder)| [quotient, remainder].map(Number::Whole).into()),
-        Operation::RandomBelow => whole(random.below(m as u16).into()),
-        Operation::RandomReal => Ok(vec![Number::Real(random.real())]),
+        Operation::RandomBelow
+        | Operation::RandomReal
+        | Operation::RandomX87
+        | Operation::Rand
+        | Operation::Srand => Ok(Vec::new()),
     }
 }

@@ -15,6 +15,10 @@ pub(super) const BUDGET: u64 = 20_000;
 pub(super) struct Sandbox {
     machine: EmulatedMachine,
     base: Registers,
+    /// Where the call that was prepared returns to, and the bytes of that address.
+    back: (FarPtr, u16),
+    /// The start of DGROUP, and its variables as they were loaded.
+    variables: Option<(Location, Vec<u8>)>,
 }
 
 /// How a run ended. The program is left as it was then.
@@ -36,15 +40,32 @@ impl Sandbox {
         // This leaves room for one word of arguments and the return address.
         let sp = base.sp.wrapping_sub(6);
         let base = Registers { ds, es: ds, sp, ..base };
-        Ok(Self { machine, base })
+        let back = (machine.return_address(), 4);
+        let mut sandbox = Self { machine, base, back, variables: None };
+        if let Some(segment) = program.file.header.dgroup {
+            let start = Location { segment, offset: 0 };
+            let mut bytes = vec![0; program.file.segments[segment.index()].size as usize];
+            sandbox.read(start, &mut bytes)?;
+            sandbox.variables = Some((start, bytes));
+        }
+        Ok(sandbox)
     }
 
-    /// Undoes all earlier runs, and gives the registers for a far call of `at`.
+    /// Undoes all earlier runs, and gives the registers for a call of `at`.
     pub fn prepare(&mut self, at: Location, input: &Input) -> Result<Registers> {
         self.machine.restore()?;
-        let back = self.machine.return_address();
-        let frame = [back.offset, back.selector.0, input.stack_word].map(u16::to_le_bytes);
-        self.machine.write(self.base.stack_top(), frame.as_flattened())?;
+        let frame = if input.near {
+            // Traps stay, so one place serves all near calls in a segment.
+            let back = self.pointer(Location { offset: 0, ..at });
+            self.machine.add_trap(back)?;
+            self.back = (back, 2);
+            [back.offset, input.stack_word, 0]
+        } else {
+            let back = self.machine.return_address();
+            self.back = (back, 4);
+            [back.offset, back.selector.0, input.stack_word]
+        };
+        self.machine.write(self.base.stack_top(), frame.map(u16::to_le_bytes).as_flattened())?;
         let Registers { ax, bx, cx, dx, si, di, .. } = input.registers;
         let (cs, ip) = (self.machine.segments().selector(at.segment), at.offset);
         Ok(Registers { ax, bx, cx, dx, si, di, cs, ip, ..self.base })
@@ -53,11 +74,21 @@ impl Sandbox {
     pub fn run(&mut self, registers: &mut Registers, blocks: u64) -> End {
         self.machine.set_budget(blocks);
         self.machine.begin_call();
-        let stop = self.machine.run(registers);
-        let is_back = registers.instruction() == self.machine.return_address();
+        let (back, bytes) = self.back;
+        let is_back = |it: &Registers| {
+            it.instruction() == back && it.sp.wrapping_sub(self.base.sp).cast_signed() > 0
+        };
+        let mut stop = self.machine.run(registers);
+        // Code that starts a segment meets the trap for near calls on its way.
+        while matches!(stop, Ok(Stop::Trap))
+            && !is_back(registers)
+            && self.place(registers).is_some_and(|it| it.offset == 0)
+        {
+            stop = self.machine.run(registers);
+        }
         match stop {
-            Ok(Stop::Trap | Stop::Runaway) if is_back => {
-                End::Returned(registers.sp.wrapping_sub(self.base.sp).wrapping_sub(4))
+            Ok(Stop::Trap | Stop::Runaway) if is_back(registers) => {
+                End::Returned(registers.sp.wrapping_sub(self.base.sp).wrapping_sub(bytes))
             }
             Ok(Stop::Runaway) => End::Paused,
             // Most candidates are no routine, and may leave the processor in any state.
@@ -68,6 +99,32 @@ impl Sandbox {
     pub fn call(&mut self, at: Location, input: &Input) -> Result<(End, Registers)> {
         let mut registers = self.prepare(at, input)?;
         Ok((self.run(&mut registers, BUDGET), registers))
+    }
+
+    /// Each byte of the variables that is not as it was loaded, with the long that starts there,
+    /// then and now.
+    pub fn changed_longs(&mut self) -> Result<Vec<(Location, u32, u32)>> {
+        let Some((start, before)) = &self.variables else { return Ok(Vec::new()) };
+        let mut after = vec![0; before.len()];
+        self.machine.read(self.pointer(*start), &mut after)?;
+        if after == *before {
+            return Ok(Vec::new());
+        }
+        let long = |bytes: &[u8], at: usize| {
+            u32::from_le_bytes(std::array::from_fn(|it| bytes.get(at + it).copied().unwrap_or(0)))
+        };
+        let changed = (0..after.len()).filter(|&at| before[at] != after[at]);
+        let place = |at: usize| Location { offset: at as u16, ..*start };
+        Ok(changed.map(|at| (place(at), long(before, at), long(&after, at))).collect())
+    }
+
+    /// Whether a long at this place lies among the variables.
+    pub fn has_long(&self, at: Location) -> bool {
+        self.variables.as_ref().is_some_and(|it| usize::from(at.offset) + 4 <= it.1.len())
+    }
+
+    pub fn pop_float(&mut self) -> Option<[u8; 10]> {
+        self.machine.pop_float().ok()
     }
 
     pub fn stack_pointer(&self) -> u16 {

@@ -1,4 +1,4 @@
-//! One operation of Borland's runtime, as either side logs it.
+//! One operation of the runtime, as either side logs it.
 
 use anyhow::{Context, Result, ensure};
 pub use borland::log::Number;
@@ -53,7 +53,7 @@ fn parse_numbers(text: &str, slots: &[Slot]) -> Result<Vec<Number>> {
     ensure!(words.len() == slots.len(), "expected {}, not {}", slots.len(), words.len());
     let parse = |word: &str, slot: &Slot| -> Result<_> {
         Ok(match slot {
-            Slot::Real(_) => Number::Real(word.parse()?),
+            Slot::Real(_) | Slot::Float => Number::Real(word.parse()?),
             Slot::Long(_) => Number::Whole(word.parse()?),
             Slot::Word(_) | Slot::StackWord => Number::Whole(word.parse::<u16>()?.into()),
             Slot::Order => Number::Whole(word.parse::<i32>()?.signum()),

@@ -19,7 +19,7 @@ pub(super) struct Split {
     pub hint: Option<Hint>,
 }
 
-/// `seed` is `RandSeed` in front of the step.
+/// `seed` is the seed in front of the step.
 pub(super) fn align(
     original: &[Logged],
     port: &[Logged],

@@ -1,16 +1,16 @@
 //! Random draws, which unlike other operations have to come in the same order.
 
-use borland::Random;
-use indexmap::IndexMap;
+use borland::RandomFormula;
 
 use super::align::Split;
 use super::kinds::{Hint, Kind};
-use crate::analysis::runtime::FORMULAS;
+use super::surplus::{self, Draw};
+use crate::analysis::runtime::{FORMULAS, drawn};
+use crate::engine::operation::Operation;
 use crate::engine::port::{Logged, Number};
+use crate::spec::Generator;
 
 const NAMED_PLACES: usize = 4;
-
-type Draw<'a> = (usize, &'a Logged);
 
 /// The first differing draw, and for each side the index up to which its draws are beyond doubt.
 pub(super) fn split(
@@ -25,27 +25,25 @@ pub(super) fn split(
         |(a, b): &(&Draw, &Draw)| a.1.operands == b.1.operands && a.1.results == b.1.results;
     let shared = ours.iter().zip(&theirs).take_while(agrees).count();
     let (a, b) = (ours.get(shared), theirs.get(shared));
-    a.or(b)?;
     let mut split =
         Split { original: a.map(|it| it.0), port: b.map(|it| it.0), is_traced: true, hint: None };
-    if let (Some(a), Some(b), Some(seed)) = (a, b, seed) {
-        split.hint = wrong_formula(a.1, b.1, seed, shared);
+    if let (Some(a), Some(b)) = (a, b) {
+        split.hint = wrong_generator(&original[..a.0], a.1, b.1, seed);
     }
-    if ours.len() != theirs.len() && split.hint.is_none() {
-        let is_extra = theirs.len() > ours.len();
-        let (more, fewer) = if is_extra { (&theirs, &ours) } else { (&ours, &theirs) };
-        let surplus = surplus_places(more, fewer);
-        let mut text =
-            format!("the original draws {} times and the port {}", ours.len(), theirs.len());
-        if let [(index, _)] = surplus[..] {
-            (split.original, split.port) =
-                if is_extra { (None, Some(index)) } else { (Some(index), None) };
-        } else if (2..=NAMED_PLACES).contains(&surplus.len()) && is_extra {
-            let places: Vec<_> = surplus.iter().map(|it| it.1.places.join(" ")).collect();
-            text += &format!("; the surplus fits any one of {}", places.join(", "));
-        }
-        split.hint =
-            Some(Hint::new(if is_extra { Kind::DrawTooMany } else { Kind::DrawTooFew }, text));
+    let seedings = [seeding(original, &ours, shared), seeding(port, &theirs, shared)];
+    // A port may set its seed with no call, so a lone `srand` counts only if the next draws differ.
+    let is_seeded_otherwise = match seedings {
+        [Some(ours), Some(theirs)] => ours.1.operands != theirs.1.operands,
+        [None, None] => false,
+        _ => a.and(b).is_some() && split.hint.is_none(),
+    };
+    if is_seeded_otherwise {
+        [split.original, split.port] = seedings.map(|it| it.map(|it| it.0));
+        split.hint = None;
+    } else if a.or(b).is_none() {
+        return None;
+    } else if ours.len() != theirs.len() && split.hint.is_none() {
+        blame_surplus(&mut split, &ours, &theirs);
     }
     let end = |at: Option<usize>, draws: &[Draw], log: &[Logged]| {
         at.or(draws.last().map(|it| it.0)).unwrap_or(log.len())
@@ -54,37 +52,73 @@ pub(super) fn split(
     Some((split, ends))
 }
 
-/// The first draw of each place without whose draws both sides would ask for the same ranges.
-/// Results cannot tell: the nth draw of a range gives the same number whoever asks for it.
-fn surplus_places<'a>(more: &[Draw<'a>], fewer: &[Draw]) -> Vec<Draw<'a>> {
-    let mut places = IndexMap::new();
-    for &draw in more.iter().filter(|it| !it.1.places.is_empty()) {
-        places.entry(&draw.1.places).or_insert((draw, 0)).1 += 1;
-    }
-    let fits = |&(first, count): &(Draw, usize)| {
-        let rest = more.iter().filter(|it| it.1.places != first.1.places);
-        count == more.len() - fewer.len()
-            && rest.zip(fewer).all(|(a, b)| a.1.operands == b.1.operands)
-    };
-    places.into_values().filter(fits).map(|it| it.0).collect()
+/// The last `srand` between the `shared` draws and the next.
+fn seeding<'a>(log: &'a [Logged], draws: &[Draw], shared: usize) -> Option<Draw<'a>> {
+    let end = draws.get(shared).map_or(log.len(), |it| it.0);
+    let mut since = log[..end].iter().enumerate().rev().take_while(|it| !it.1.operation.draws());
+    since.find(|it| it.1.operation == Operation::Srand)
 }
 
-fn wrong_formula(original: &Logged, port: &Logged, seed: u32, earlier: usize) -> Option<Hint> {
-    let &[Number::Whole(range)] = &original.operands[..] else { return None };
-    let mut random = Random::new(seed);
-    (0..earlier).for_each(|_| _ = random.below(0));
-    let formulas_of = |logged: &Logged| {
-        let gives = |formula| {
-            Number::Whole(Random::with_formula(random.seed, formula).below(range as u16).into())
-        };
-        let names: Vec<_> =
-            FORMULAS.iter().filter(|it| logged.results == [gives(it.0)]).map(|it| it.1).collect();
-        (logged.operands == original.operands && !names.is_empty()).then(|| names.join(" or "))
+fn blame_surplus(split: &mut Split, ours: &[Draw], theirs: &[Draw]) {
+    let mut is_extra = theirs.len() > ours.len();
+    let times = if ours.len() == 1 { "time" } else { "times" };
+    let mut text =
+        format!("the original draws {} {times} and the port {}", ours.len(), theirs.len());
+    match &surplus::candidates(ours, theirs)[..] {
+        [] => {}
+        [only] => {
+            let index = Some(only.draw.0);
+            (split.original, split.port) =
+                if only.is_ports { (None, index) } else { (index, None) };
+            is_extra = only.is_ports;
+        }
+        several if several.len() <= NAMED_PLACES => {
+            let places: Vec<_> = several.iter().map(|it| it.draw.1.places.join(" ")).collect();
+            text += &format!("; the surplus fits any one of {}", places.join(", "));
+        }
+        several => text += &format!("; the surplus fits any one of {} places", several.len()),
+    }
+    split.hint = Some(Hint::new(if is_extra { Kind::DrawTooMany } else { Kind::DrawTooFew }, text));
+}
+
+/// Names the two generators or formulas, if each side's result is that of one from the same seed.
+/// `seed` is the one in front of the step, and `earlier` is what the original has done since.
+fn wrong_generator(
+    earlier: &[Logged],
+    original: &Logged,
+    port: &Logged,
+    seed: Option<u32>,
+) -> Option<Hint> {
+    let seed_under = |generator: Generator| {
+        earlier.iter().fold(seed, |seed, it| match (it.operation, &it.operands[..]) {
+            (Operation::Srand, &[Number::Whole(new)]) => Some(new.cast_unsigned()),
+            (operation, _) if operation.draws() => seed.map(|it| generator.step().apply(it)),
+            _ => seed,
+        })
     };
-    let (expected, got) = (formulas_of(original)?, formulas_of(port)?);
+    let range = match original.operands[..] {
+        [Number::Whole(range)] => range as u16,
+        _ => 0,
+    };
+    let gives = |logged: &Logged, generator, formula| {
+        let result = |seed| drawn(logged.operation, (generator, formula), seed, range);
+        seed_under(generator).is_some_and(|seed| logged.results == [result(seed)])
+    };
+    let source = |logged: &Logged| {
+        if logged.operation == Operation::Rand {
+            let mut of_c = Generator::ALL.into_iter().filter(|&it| it != Generator::Pascal);
+            let generator = of_c.find(|&it| gives(logged, it, RandomFormula::default()))?;
+            return Some((generator, generator.title().to_owned()));
+        }
+        let fitting = FORMULAS.iter().filter(|it| gives(logged, Generator::Pascal, it.0));
+        let names: Vec<_> = fitting.map(|it| it.1).collect();
+        let text = format!("{} in {}", logged.operation.title(), names.join(" or "));
+        (!names.is_empty()).then_some((Generator::Pascal, text))
+    };
+    let ((generator, expected), (_, got)) = (source(original)?, source(port)?);
+    let seed = seed_under(generator).filter(|_| original.operands == port.operands)?;
     let text = format!(
-        "from the seed {}, the original's result is that of Random in {expected}, and the port's that of {got}",
-        random.seed
+        "from the seed {seed}, the original's result is that of {expected}, and the port's that of {got}"
     );
     Some(Hint::new(Kind::Dialect, text))
 }

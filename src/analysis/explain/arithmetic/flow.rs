@@ -124,7 +124,8 @@ fn own_operations(log: &[Logged], other: &[Logged]) -> Vec<bool> {
     // Rounding often makes two ways meet again.
     let other_ways: HashSet<_> = there.difference(&here).map(|it| (it.0, it.2)).collect();
     let is_own = |logged: &Logged| match logged.operation {
-        Compare | LongToReal | RandomBelow | RandomReal => false,
+        Compare | LongToReal => false,
+        operation if operation.uses_seed() => false,
         LongMul | LongDiv if !kinds_there.contains(&logged.operation) => false,
         _ => {
             let it = identity(logged);

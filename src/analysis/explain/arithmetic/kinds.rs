@@ -1,6 +1,5 @@
 //! The kinds of mistake, and the numbers that it takes to name one.
 
-use borland::Random;
 use serde::Serialize;
 
 use super::flow::{Flow, identity, size, value};
@@ -122,9 +121,8 @@ pub(super) fn of_pair(a: &Logged, b: &Logged, original: &Flow, port: &Flow) -> O
 }
 
 fn wrong_dialect(original: &Logged, port: &Logged) -> Option<Hint> {
-    let results = RealDialect::ALL.map(|dialect| {
-        dialect.compute(port.operation, &port.operands, &mut Random::default()).unwrap_or_default()
-    });
+    let results = RealDialect::ALL
+        .map(|dialect| dialect.compute(port.operation, &port.operands).unwrap_or_default());
     let [got, other] =
         [port, original].map(|side| results.iter().position(|it| *it == side.results));
     let [got, other] = [got?, other?].map(|it| RealDialect::ALL[it].name());

@@ -5,6 +5,7 @@ mod draws;
 mod flow;
 mod kinds;
 mod observer;
+mod surplus;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -86,7 +87,9 @@ impl Arithmetic {
         let mut order = None;
         if !expected.outcome.ends_case() && !got.outcome.ends_case() {
             let seeds = seed(&expected.state).zip(seed(&got.state));
-            let drawn = || seeds.and_then(|(expected, got)| values::of_seeds(expected, got));
+            let generator = layout.fields().iter().find_map(|it| it.generator);
+            let drawn =
+                || seeds.and_then(|(expected, got)| values::of_seeds(expected, got, generator));
             hint = hint.or_else(drawn).or_else(|| values::of_values(&changed));
             order = values::of_events(&expected.events, &got.events);
         }

@@ -8,9 +8,8 @@ use anyhow::Result;
 
 use crate::analysis::explain::site::is_helper;
 use crate::analysis::explain::tracer::Tracer;
-use crate::analysis::runtime::{Runtime, read};
+use crate::analysis::runtime::{Routine, Runtime, read};
 use crate::engine::emulator::EmulatedMachine;
-use crate::engine::operation::Operation;
 use crate::engine::original::Guest;
 use crate::engine::port::Logged;
 use crate::image::Location;
@@ -21,10 +20,9 @@ use crate::spec::Target;
 const SHOWN_CALLERS: usize = 3;
 /// More callers are kept than shown, because wrappers are left out later.
 const KEPT_CALLERS: usize = 2 * SHOWN_CALLERS;
-const FAR_RETURN_BYTES: u16 = 4;
 
 pub(in crate::analysis::explain) struct RuntimeCalls {
-    routines: HashMap<FarPtr, Operation>,
+    routines: HashMap<FarPtr, Routine>,
     /// The tracer supplies the call stack.
     tracer: Rc<RefCell<Tracer>>,
     calls: Vec<(Logged, Vec<FarPtr>)>,
@@ -38,7 +36,7 @@ impl RuntimeCalls {
         guest: &mut Guest<EmulatedMachine>,
         tracer: &Rc<RefCell<Tracer>>,
     ) -> Result<Rc<RefCell<Self>>> {
-        let routines = runtime.routines.iter().map(|it| (guest.pointer_to(it.at), it.operation));
+        let routines = runtime.routines.iter().map(|it| (guest.pointer_to(it.at), *it));
         let calls = Self {
             routines: routines.collect(),
             tracer: Rc::clone(tracer),
@@ -76,18 +74,22 @@ impl Observer for RuntimeCalls {
         if self.back.take_if(|back| *back == at).is_some()
             && let Some((logged, _)) = self.calls.last_mut()
         {
-            logged.results = read(logged.operation.results(), &view.registers(), None);
+            let float = view.x87().pop().ok();
+            logged.results = read(logged.operation.results(), &view.registers(), None, float);
         }
-        let (None, Some(&operation)) = (self.back, self.routines.get(&at)) else { return };
+        let (None, Some(&Routine { operation, near, .. })) = (self.back, self.routines.get(&at))
+        else {
+            return;
+        };
         let (top, memory) = (view.registers().stack_top(), view.memory());
         let (Ok(offset), Ok(selector)) = (memory.word(top), memory.word(top.plus(2))) else {
             return;
         };
-        self.back = Some(FarPtr::new(Selector(selector), offset));
+        self.back = Some(FarPtr::new(if near { at.selector } else { Selector(selector) }, offset));
         let tracer = self.tracer.borrow();
         let callers = tracer.stack(&tracer.last).into_iter().skip_while(|&it| it == at);
-        let stack_word = memory.word(top.plus(FAR_RETURN_BYTES)).ok();
-        let operands = read(operation.operands(), &view.registers(), stack_word);
+        let stack_word = memory.word(top.plus(if near { 2 } else { 4 })).ok();
+        let operands = read(operation.operands(), &view.registers(), stack_word, None);
         let logged = Logged { operation, operands, results: Vec::new(), places: Vec::new() };
         self.calls.push((logged, callers.take(KEPT_CALLERS).collect()));
     }

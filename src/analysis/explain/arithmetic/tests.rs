@@ -156,9 +156,9 @@ fn fields_and_events_need_no_log() {
     assert_eq!(kind(&[field("x", 10, 13, 7)]), Some(Sign));
     assert_eq!(kind(&[field("x", 0, 40_000, -25_536)]), Some(Wrap16));
     assert_eq!(kind(&[field("x", 0, 3, 4)]), None);
-    assert_eq!(values::of_seeds(0, 1).map(|it| it.kind), Some(DrawTooMany));
-    assert_eq!(values::of_seeds(1, 0).map(|it| it.kind), Some(DrawTooFew));
-    assert_eq!(values::of_seeds(0, 0x1234_5678), None);
+    assert_eq!(values::of_seeds(0, 1, None).map(|it| it.kind), Some(DrawTooMany));
+    assert_eq!(values::of_seeds(1, 0, None).map(|it| it.kind), Some(DrawTooFew));
+    assert_eq!(values::of_seeds(0, 0x1234_5678, None), None);
     let sounds = |numbers: [i64; 2]| {
         numbers.map(|it| Event { name: "sound".into(), args: vec![Value::Int(it)] })
     };

@@ -19,11 +19,12 @@ pub(super) fn formula(logged: &Logged) -> String {
         Operation::Mul | Operation::LongMul => operands.join(" * "),
         Operation::Div => operands.join(" / "),
         Operation::LongDiv => operands.join(" div "),
-        Operation::RandomReal => "Random".to_owned(),
+        Operation::RandomReal | Operation::RandomX87 => logged.operation.title().to_owned(),
         Operation::RandomBelow => format!("Random({})", operands.join(", ")),
         other => format!("{}({})", other.title(), operands.join(", ")),
     };
     match results.is_empty() {
+        true if logged.operation.results().is_empty() => asked,
         true => format!("{asked} ends in an error"),
         false => format!("{asked} = {}", results.join(", remainder ")),
     }

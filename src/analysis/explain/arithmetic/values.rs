@@ -4,7 +4,7 @@ use super::flow::value;
 use super::kinds::{self, Hint, Kind};
 use crate::compare::Draws;
 use crate::engine::port::Number;
-use crate::spec::{Event, Layout, Outcome, State, Step, Value};
+use crate::spec::{Event, Generator, Layout, Outcome, State, Step, Value};
 
 /// Among more differing values than this, some are related by chance.
 const MOST_VALUES: usize = 8;
@@ -55,8 +55,8 @@ pub(super) fn seed(layout: &Layout, state: &State) -> Option<u32> {
     }
 }
 
-pub(super) fn of_seeds(expected: u32, got: u32) -> Option<Hint> {
-    let between = Draws::between(expected, got);
+pub(super) fn of_seeds(expected: u32, got: u32, generator: Option<Generator>) -> Option<Hint> {
+    let between = Draws::between(expected, got, generator);
     let (ahead, caveat) = (between.ahead, between.caveat());
     let (kind, side) =
         if ahead > 0 { (Kind::DrawTooMany, "ahead of") } else { (Kind::DrawTooFew, "behind") };

@@ -177,7 +177,9 @@ impl Drafter<'_> {
                 "",
             );
         }
-        let is_seed = at.is_some() && at == setting.runtime.seed && kind.size() == 4;
+        let mut seeds = setting.runtime.routines.iter().filter_map(|it| it.seed);
+        let seed = seeds.find(|it| Some(it.at) == at && kind.size() == 4);
+        let is_seed = seed.is_some();
         let wanted = match (at, label) {
             (Some(at), _)
                 if self.found.heap_start(cell.space).is_some_and(|it| at.offset >= it) =>
@@ -192,8 +194,9 @@ impl Drafter<'_> {
         };
         let kind = if is_seed { &Type::Scalar(Scalar::U32) } else { kind };
         self.add_field(&["fields"], &wanted, (cell, kind), address.clone())?;
-        if is_seed && !self.draft.document.has(&["runtime", "seed"]) {
+        if let Some(seed) = seed.filter(|_| !self.draft.document.has(&["runtime", "seed"])) {
             self.draft.document.set(&["runtime"], "seed", address, "")?;
+            self.draft.document.set(&["runtime"], "generator", seed.generator.name(), "")?;
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ impl Drafter<'_> {
                     (at, _) => of_place(program, "object", at),
                 }
             }
-            Space::Arguments(_) if pointer.offset == 0 && !study.setting.runtime.is_empty() => {
+            Space::Arguments(_) if pointer.offset == 0 && study.setting.runtime.is_pascals() => {
                 "self".into()
             }
             &Space::Arguments(subject) if home == Home::Lent => {

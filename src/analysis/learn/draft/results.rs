@@ -58,7 +58,7 @@ impl Drafter<'_> {
             return used;
         }
         // Borland Pascal pushes a byte with whatever AH holds.
-        let is_byte = !self.found.study.setting.runtime.is_empty()
+        let is_byte = self.found.study.setting.runtime.is_pascals()
             && calls.clone().all(|it| it.1.ends_with_byte);
         let unread = if unread & DX == 0 { unread & AX } else { unread };
         (used | unread) & !kept & !if is_byte { AX & !AL } else { 0 }
