@@ -20,8 +20,8 @@ fn wrong_formula(corpus: &Path) -> Result<()> {
     let (text, _) = inspect(corpus, &[("(seed >> 16) * CARDS >> 16", "seed * CARDS >> 32")])?;
     let wanted = [
         "Likely the wrong dialect",
-        "Random in tpw",
-        "that of bp7",
+        "Random(n) in tpw",
+        "that of Random(n) in bp7",
         "Random(52) =",
         "at wrong.py:",
         "at 1000:36",

@@ -7,6 +7,7 @@ mod call;
 #[path = "../support/folder.rs"]
 mod folder;
 mod functions;
+mod generators;
 mod info;
 mod inspect;
 mod learn;
@@ -40,6 +41,7 @@ fn main() {
     let trials = [
         call::trials(),
         functions::trials(),
+        generators::trials(),
         info::trials(),
         inspect::trials(),
         ne::trials(),

@@ -13,7 +13,7 @@ use crate::trial;
 
 const REAL: &str = "add sub mul div cmp sqr trunc round float";
 const LONG: &str = "longmul longdiv";
-const RANDOM: &str = "random_int random_real";
+const RANDOM: &str = "random_int random_real random_x87";
 
 struct Expected {
     file: &'static str,
@@ -79,7 +79,7 @@ const BORLAND_PASCAL: [Expected; 6] = [
 ];
 
 const OTHERS: [&str; 7] =
-    ["WINMINE.EXE", "CTL3D.DLL", "BWCC.DLL", "VBDIFF.EXE", "HC31.EXE", "TDODEMO.EXE", "BORTE.FON"];
+    ["BIVBX11.DLL", "CTL3D.DLL", "BWCC.DLL", "VBDIFF.EXE", "HC31.EXE", "TDODEMO.EXE", "BORTE.FON"];
 
 pub fn trials() -> Vec<Trial> {
     let found = BORLAND_PASCAL.map(|it| {
@@ -105,7 +105,7 @@ fn check(folder: &Path, expected: &Expected) -> Result<()> {
     let runtime = find(&program)?;
     assert_eq!(names(&runtime), expected.operations.join(" "));
     let (dialect, seed) =
-        (runtime.dialect.map(RealDialect::name), runtime.seed.map(|it| it.to_string()));
+        (runtime.dialect.map(RealDialect::name), runtime.seed.map(|it| it.at.to_string()));
     assert_eq!([dialect, runtime.random_formula_name(), seed.as_deref()], expected.facts);
     let handlers: Vec<_> = runtime.error_handlers.iter().map(|it| it.at.to_string()).collect();
     assert_eq!(handlers, expected.handlers);

@@ -8,6 +8,7 @@ mod catalog;
 mod data_files;
 mod feedback;
 mod fields;
+mod generators;
 mod host;
 mod huge_blocks;
 #[path = "../support/import_bench.rs"]

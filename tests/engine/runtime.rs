@@ -52,7 +52,7 @@ fn the_reference_routines_are_found_where_the_map_has_them() {
     ];
     let found: Vec<_> = runtime.routines.iter().map(|it| (it.operation.name(), it.at)).collect();
     assert_eq!(found, expected.map(|(operation, name)| (operation, place(name))));
-    assert_eq!(runtime.seed, Some(place("RandSeed")));
+    assert_eq!(runtime.seed.map(|it| it.at), Some(place("RandSeed")));
     assert_eq!(runtime.error_handlers, [ErrorHandler::plain(place("RunError"))]);
     assert_eq!(runtime.dialect, Some(RealDialect::Bp7));
     assert_eq!(runtime.random_formula, Some(RandomFormula::Bp7));
@@ -105,7 +105,7 @@ fn info_gives_what_was_found_and_says_what_it_cannot_tell() {
 
     let text = |hex| Info::of(&lab::target(code(hex), "").unwrap().program).runtime.to_string();
     assert!(text(LONG_MUL).contains("dialect              unknown"));
-    assert!(text("cb").ends_with("  not found\n"));
+    assert!(text("cb").ends_with("  not found, and neither is C's rand\n"));
 }
 
 /// DX:AX times BX:CX on a 386: push both, pop them as 32 bits, `imul`, and split the product.

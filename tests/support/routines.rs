@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parity16::Value;
 use parity16::analysis::runtime::{Routine, Runtime};
 use parity16::engine::emulator::Emulator;
+use parity16::engine::operation::Operation::RandomX87;
 use parity16::engine::operation::Slot;
 use parity16::engine::{Before, Engine, Request};
 use parity16::image::Program;
@@ -23,7 +24,8 @@ impl Routines<'_> {
     /// Panics at the first difference. Gives the number of vectors checked, and of errors among them.
     pub fn check(&self) -> (usize, usize) {
         let (mut checked, mut errors) = (0, 0);
-        for routine in &self.runtime.routines {
+        // No vectors were recorded on an x87.
+        for routine in self.runtime.routines.iter().filter(|it| it.operation != RandomX87) {
             let target = Arc::new(self.target(routine));
             let mut emulator = Emulator::new(&target).unwrap();
             let (root, operation) =
@@ -44,7 +46,7 @@ impl Routines<'_> {
         let texts = |slots: &[Slot]| slots.iter().map(Slot::to_string).collect::<Vec<_>>();
         let (Program { path, sha256, .. }, operation) = (self.program, routine.operation);
         let (args, result) = (texts(operation.operands()), texts(operation.results()).join(", "));
-        let seed = self.runtime.seed.map(|at| format!("fields.seed = 'u32@{at}'"));
+        let seed = self.runtime.seed.map(|it| format!("fields.seed = 'u32@{}'", it.at));
         let text = format!(
             "version = 1\nprogram = {{ file = {path:?}, sha256 = {sha256:?} }}\n{}\n\
              entries.{} = {{ at = '{}', args = {args:?}, result = {result:?} }}\n[runtime]\n{}",

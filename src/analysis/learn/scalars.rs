@@ -26,6 +26,12 @@ impl Scalars {
         let mut taken: FxHashSet<_> =
             loaded.iter().flat_map(|(&at, &size)| (0..size).map(move |it| at.plus(it))).collect();
         let mut guesses = guesses(study);
+        // A seed is one long, even where the code moves it by words.
+        let seeds = study.setting.runtime.routines.iter().filter_map(|it| {
+            let at = it.seed?.at;
+            Some(study.spaces.find(&Space::Static(at.segment))?.at(at.offset))
+        });
+        guesses.extend(seeds.map(|cell| (cell, Scalar::I32, Weight::Sure)));
         guesses.sort_by_key(|&(cell, scalar, weight)| {
             (std::cmp::Reverse((weight, scalar.size(), rank(scalar))), cell)
         });

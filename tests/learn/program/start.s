@@ -92,6 +92,7 @@ next_round:
     .include "objects.s"
     .include "drawing.s"
     .include "outside.s"
+    .include "random.s"
 each_round
     inc word ptr [round]
     cmp word ptr [round], 40

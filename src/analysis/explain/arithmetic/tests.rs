@@ -142,6 +142,45 @@ fn draws_are_ordered_and_counted() {
     );
 }
 
+/// One draw of `rand` at each letter.
+fn rands(places: &str) -> String {
+    let draws = places.chars().zip(0..).map(|(place, value)| format!("rand -> {value} @ {place}"));
+    draws.collect::<Vec<_>>().join(";")
+}
+
+#[test]
+fn draws_without_a_range_are_told_apart_by_their_turns() {
+    let blamed = |original, port| found(&rands(original), &rands(port), 5, 2).unwrap();
+    assert_eq!(blamed("ABAB", "epqpq"), (None, Some(0), vec![DrawTooMany]));
+    assert_eq!(blamed("CABAB", "pqpq"), (Some(0), None, vec![DrawTooFew]));
+    // The loop runs once more, so the line that draws only once is not to blame.
+    assert_eq!(blamed("ABBB", "pqqqq"), (None, Some(4), vec![DrawTooMany]));
+    // After the extra draw, the loop tries again more often or less.
+    assert_eq!(blamed("ABAB", "epqpqpq"), (None, Some(0), vec![DrawTooMany]));
+    assert_eq!(blamed("ABABABAB", "epqpq"), (None, Some(0), vec![DrawTooMany]));
+}
+
+#[test]
+fn a_surplus_that_fits_several_lines_names_them_all() {
+    let split = align(&log(&rands("ABAB")), &log(&rands("epqepq")), &[], None).unwrap();
+    assert!(split.hint.unwrap().evidence.ends_with("fits any one of e, p, q"));
+}
+
+#[test]
+fn srand_is_blamed_only_if_it_matters() {
+    let original = "srand 1 ->; rand -> 41";
+    assert_eq!(found(original, "rand -> 41", 5, 2), None);
+    assert_eq!(found(original, "rand -> 9", 5, 2), Some((Some(0), None, vec![])));
+    assert_eq!(found(original, "srand 2 ->; rand -> 45", 5, 2), Some((Some(0), Some(0), vec![])));
+}
+
+#[test]
+fn the_reals_random_is_told_from_the_x87s() {
+    let original = format!("random_x87 -> {}", Random::new(7).x87());
+    let port = format!("random_real -> {}", Random::new(7).real());
+    assert_eq!(found(&original, &port, 1, 2), Some((Some(0), Some(0), vec![Kind::Dialect])));
+}
+
 #[test]
 fn a_random_formula_is_recognised_from_the_seed() {
     let [original, port] = [RandomFormula::Bp7, RandomFormula::Tp5]
