@@ -74,7 +74,7 @@ impl Names {
         }
         let routines = runtime.routines.iter().map(|it| (it.operation.name(), it.at));
         let handlers = runtime.error_handlers.iter().map(|it| ("error", it.at));
-        let others = [("stack_check", runtime.stack_check), ("seed", runtime.seed)];
+        let others = [("stack_check", runtime.stack_check), ("seed", runtime.seed.map(|it| it.at))];
         let others = others.into_iter().filter_map(|(name, at)| Some((name, at?)));
         for (name, at) in routines.chain(handlers).chain(others) {
             add(format!("runtime_{name}"), at, starts.contains(&at), Source::Runtime);

@@ -94,8 +94,10 @@ fn inspect_blames_a_draw_of_rand_on_its_line() {
     let project = dealing();
     let inspect = |rand, seed, lines| with_port(&project, "inspect", rand, seed, lines);
     let extra = inspect(Rand::microsoft(0), 7, "xyexyxy");
-    assert_has(&extra, "the original draws 6 times and the port 7");
-    assert_has(&extra, "line-e");
+    assert_has(
+        &extra,
+        "the original draws 6 times and the port 7; the first extra draw is at line-e",
+    );
     assert!(!extra.contains("line-x") && !extra.contains("line-y"), "{extra}");
     let seeded = inspect(Rand::microsoft(0), 8, "xyxyxy");
     for part in ["srand(7)", "srand(8)", "seeding"] {

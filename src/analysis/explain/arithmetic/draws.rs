@@ -71,6 +71,9 @@ fn blame_surplus(split: &mut Split, ours: &[Draw], theirs: &[Draw]) {
             (split.original, split.port) =
                 if only.is_ports { (None, index) } else { (index, None) };
             is_extra = only.is_ports;
+            if let Some(place) = only.draw.1.places.first().filter(|_| is_extra) {
+                text += &format!("; the first extra draw is at {place}");
+            }
         }
         several if several.len() <= NAMED_PLACES => {
             let places: Vec<_> = several.iter().map(|it| it.draw.1.places.join(" ")).collect();

@@ -27,9 +27,6 @@ pub(super) fn candidates<'a>(original: &[Draw<'a>], port: &[Draw<'a>]) -> Vec<Su
         .filter(|(_, rest)| rest.len() == fewer.len() && same_ranges(rest, fewer))
         .collect();
     if same_ranges(original, port) && more.iter().chain(fewer).any(|it| !it.1.places.is_empty()) {
-        if let Some(draw) = intruder(original, port).filter(|_| fitting.is_empty()) {
-            return vec![Surplus { is_ports: true, draw }];
-        }
         // One side may simply go on for longer.
         let tail = more[fewer.len()];
         if fitting.iter().all(|it| it.0.0 != tail.0) {
@@ -37,6 +34,11 @@ pub(super) fn candidates<'a>(original: &[Draw<'a>], port: &[Draw<'a>]) -> Vec<Su
         }
         let rank = |rest: &[Draw]| if is_ports { misfit(fewer, rest) } else { misfit(rest, fewer) };
         let best = fitting.iter().map(|it| rank(&it.1)).min();
+        if best.is_some_and(|it| it.0 > 0)
+            && let found @ [_, ..] = &unpaired_lines(original, port)[..]
+        {
+            return found.iter().map(|&draw| Surplus { is_ports: true, draw }).collect();
+        }
         fitting.retain(|it| Some(rank(&it.1)) == best);
     }
     fitting.into_iter().map(|(draw, _)| Surplus { is_ports, draw }).collect()
@@ -44,12 +46,11 @@ pub(super) fn candidates<'a>(original: &[Draw<'a>], port: &[Draw<'a>]) -> Vec<Su
 
 /// An extra draw changes all later numbers, and with them how often a loop has to try again. The
 /// counts then say nothing, but the port's other places still take the same turns as the original's.
-fn intruder<'a>(original: &[Draw], port: &[Draw<'a>]) -> Option<Draw<'a>> {
-    let mut fitting = without_each_place(port).filter(|(_, rest)| {
+fn unpaired_lines<'a>(original: &[Draw], port: &[Draw<'a>]) -> Vec<Draw<'a>> {
+    let fitting = without_each_place(port).filter(|(_, rest)| {
         2 * rest.len() > port.len() && same_ranges(original, rest) && misfit(original, rest).0 == 0
     });
-    let (draw, _) = fitting.next().filter(|_| misfit(original, port).0 > 0)?;
-    fitting.next().is_none().then_some(draw)
+    fitting.map(|it| it.0).collect()
 }
 
 /// The first draw of each place, and the draws of all the others.
@@ -73,5 +74,5 @@ fn misfit(original: &[Draw], port: &[Draw]) -> (usize, bool) {
     let pairs: HashSet<_> =
         original.iter().zip(port).map(|(a, b)| (&a.1.places, &b.1.places)).collect();
     let (places, lines): (HashSet<_>, HashSet<_>) = pairs.iter().copied().unzip();
-    (pairs.len() - places.len(), lines.len() < pairs.len().max(2))
+    (pairs.len() - places.len(), lines.len() < pairs.len())
 }

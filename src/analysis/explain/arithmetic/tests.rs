@@ -162,8 +162,10 @@ fn draws_without_a_range_are_told_apart_by_their_turns() {
 
 #[test]
 fn a_surplus_that_fits_several_lines_names_them_all() {
-    let split = align(&log(&rands("ABAB")), &log(&rands("epqepq")), &[], None).unwrap();
-    assert!(split.hint.unwrap().evidence.ends_with("fits any one of e, p, q"));
+    for port in ["epqepq", "epqepqepq"] {
+        let split = align(&log(&rands("ABAB")), &log(&rands(port)), &[], None).unwrap();
+        assert!(split.hint.unwrap().evidence.ends_with("fits any one of e, p, q"), "{port}");
+    }
 }
 
 #[test]
