@@ -88,6 +88,8 @@ pub struct Replay<'a> {
     /// What any row has left out.
     unstated: Unstated,
     rounded_start: Option<String>,
+    /// In how many steps a missing field has been looked for.
+    searches: usize,
 }
 
 impl<'a> Replay<'a> {
@@ -126,6 +128,7 @@ impl<'a> Replay<'a> {
             active_steps: 0,
             unstated: Unstated::default(),
             rounded_start: None,
+            searches: 0,
         })
     }
 

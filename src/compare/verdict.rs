@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::summary::Tally;
-use super::{Basis, Comparison, Difference, KnownDivergence, Limits, Status};
+use super::{Basis, Comparison, Difference, KnownDivergence, Limits, MissingInputs, Status};
 use crate::engine::checked::{CheckedEmulator, Scrutiny, Unaccounted};
 use crate::spec::Callee;
 use crate::trace::Origin;
@@ -118,6 +118,9 @@ pub struct TraceVerdict {
     pub from_emulator: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blind_spots: Option<BlindSpots>,
+    /// What the target may lack, from the first step of the emulator that gives a hint of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_inputs: Option<MissingInputs>,
     pub notes: Vec<String>,
     pub checks: Vec<Check>,
 }

@@ -2,15 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::inputs::write_values;
 use super::text::{BOLD, details, shown, word};
-use super::unaccounted::{write_blind_spots, write_inputs};
+use super::unaccounted::{write_blind_spots, write_inputs, write_missing};
 use crate::analysis::explain::{Cause, Change, CodePlace, Events, Explanation, Group, Site};
 use crate::compare::Status;
 use crate::support::escape::{escaped, escaped_message};
 use crate::support::text::counted;
 
 const SCREEN_LINES: usize = 45;
-const SCREEN_COLUMNS: usize = 100;
+pub(super) const SCREEN_COLUMNS: usize = 100;
 const SHOWN_FIELDS: usize = 6;
 const SHOWN_CALLERS: usize = 6;
 const SHOWN_INPUTS: usize = 3;
@@ -21,6 +22,8 @@ struct Abridged<'a> {
     explanation: &'a Explanation,
     listings: usize,
     groups: usize,
+    /// The inputs have a limit of their own, and take no room from the differences.
+    has_inputs: bool,
 }
 
 /// It shows as much as fits on a screen.
@@ -28,7 +31,7 @@ impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let groups = self.groups.len().min(SCREEN_LINES);
         let listings = if self.differs { groups } else { 0 };
-        let mut abridged = Abridged { explanation: self, listings, groups };
+        let mut abridged = Abridged { explanation: self, listings, groups, has_inputs: false };
         while abridged.to_string().lines().count() > SCREEN_LINES && abridged.groups > 1 {
             if abridged.listings > 1 {
                 abridged.listings -= 1;
@@ -36,7 +39,7 @@ impl Display for Explanation {
                 abridged.groups -= 1;
             }
         }
-        abridged.fmt(f)
+        Abridged { has_inputs: true, ..abridged }.fmt(f)
     }
 }
 
@@ -44,10 +47,10 @@ impl Display for Abridged<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let explanation = self.explanation;
         write_head(f, explanation)?;
-        if !explanation.answers.is_empty() {
-            let answers: Vec<_> = explanation.answers.iter().map(|it| escaped(it)).collect();
-            writeln!(f, "{}", fitted("answers: ", &answers, " | "))?;
+        if self.has_inputs {
+            write_given(f, explanation)?;
         }
+        write_lead(f, explanation)?;
         if let Some(result) = &explanation.result {
             let (expected, got) = (shown(&result.expected), shown(&result.got));
             writeln!(f, "\n{BOLD}result{BOLD:#}: expected {expected}, got {got}")?;
@@ -69,7 +72,12 @@ impl Display for Abridged<'_> {
         }
         let left_out = explanation.groups[self.groups..].iter().flat_map(|it| &it.fields);
         let left_out: Vec<_> = left_out.map(|it| escaped(&it.difference.field)).collect();
-        let inputs = &explanation.unnamed_inputs;
+        // The advice for missing fields names the same memory, and offers no constant.
+        let inputs = if explanation.missing_inputs.is_some() {
+            &[]
+        } else {
+            &explanation.unnamed_inputs[..]
+        };
         if !(left_out.is_empty() && explanation.notes.is_empty() && inputs.is_empty()) {
             writeln!(f)?;
         }
@@ -95,7 +103,24 @@ fn write_head(f: &mut Formatter, explanation: &Explanation) -> fmt::Result {
         writeln!(f, "  error: {}", escaped_message(failure))?;
     }
     write_blind_spots(f, "  ", &explanation.blind_spots)?;
-    match (status, explanation.groups.is_empty()) {
+    explanation.missing_inputs.iter().try_for_each(|it| write_missing(f, it))
+}
+
+fn write_given(
+    f: &mut Formatter,
+    Explanation { inputs, answers, .. }: &Explanation,
+) -> fmt::Result {
+    write_values(f, "arguments", &inputs.arguments)?;
+    write_values(f, "own fields", &inputs.own_fields)?;
+    if !answers.is_empty() {
+        let answers: Vec<_> = answers.iter().map(|it| escaped(it)).collect();
+        writeln!(f, "{}", fitted("answers: ", &answers, " | "))?;
+    }
+    write_values(f, "fields read", &inputs.fields)
+}
+
+fn write_lead(f: &mut Formatter, explanation: &Explanation) -> fmt::Result {
+    match (explanation.status, explanation.groups.is_empty()) {
         _ if explanation.differs => Ok(()),
         (Status::Equal, true) if explanation.end.is_none() => writeln!(f, "No field changed."),
         (Status::Equal | Status::NotPorted | Status::CouldNotJudge, false) => {
@@ -180,7 +205,7 @@ fn in_short(place: &CodePlace) -> String {
 }
 
 /// The title and the first item, then as many as the line has room for.
-fn fitted(title: &str, items: &[String], separator: &str) -> String {
+pub(super) fn fitted(title: &str, items: &[String], separator: &str) -> String {
     const MORE: &str = "...";
     let mut line = title.to_owned();
     for (index, item) in items.iter().enumerate() {

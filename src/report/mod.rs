@@ -9,6 +9,7 @@ mod history;
 pub mod html;
 pub mod hunt;
 mod info;
+mod inputs;
 mod json;
 mod junit;
 pub mod known;

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::known::write_known;
 use super::limits;
 use super::summary::write_summary;
-use super::unaccounted::write_blind_spots;
+use super::unaccounted::{write_blind_spots, write_missing};
 use crate::compare::{Check, Difference, Divergence, Status, TraceVerdict, Unported, Verdict};
 use crate::support::escape::{escaped, escaped_message};
 use crate::support::text::counted;
@@ -158,6 +158,10 @@ pub(super) struct CheckText<'a> {
 impl Display for CheckText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (check, against) = (self.check, escaped(&self.check.against));
+        // It is said once for a trace, above the differences that it may explain.
+        if self.trace.checks.first().is_some_and(|first| std::ptr::eq(first, check)) {
+            self.trace.missing_inputs.iter().try_for_each(|it| write_missing(f, it))?;
+        }
         let (shown, hidden) = match check.diverging_steps {
             all if check.keeps_all => (all, 0),
             _ if self.is_summed => (0, 0),

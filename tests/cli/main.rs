@@ -25,6 +25,7 @@ mod help;
 mod hostile;
 mod hunt;
 mod init;
+mod inputs;
 mod inspect;
 mod known;
 mod limits;

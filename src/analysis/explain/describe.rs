@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+
 use super::arithmetic::Arithmetic;
 use super::explanation::VERSION;
 use super::rerun::Rerun;
 use super::tracer::{Executed, Tracer};
 use super::{Cause, Change, Events, Explanation, Group, Inspector, Site, StepId};
-use crate::compare::{Basis, Difference, Judge, Status, Unstated};
+use crate::compare::{Basis, Difference, Judge, MissingInputs, Status, Unstated};
 use crate::engine::Engine;
 use crate::machine::GuestMemory;
 use crate::spec::{Event, Field, Place, Step, Target};
@@ -41,7 +43,7 @@ impl Inspector {
             (Some(port), Some(answer)) if reproduced.is_some() => (port.name(), answer),
             _ => (self.engines.original.name(), &rerun.original),
         };
-        let mut explanation = self.blank(row, name);
+        let mut explanation = Explanation { inputs: rerun.inputs.clone(), ..self.blank(row, name) };
         if judge.is_tolerant() {
             let found = answer.as_ref().ok().map(|step| judge.compare(row, step, &[]));
             let inexactness = found.and_then(|it| it.inexactness).unwrap_or_default();
@@ -106,6 +108,21 @@ impl Inspector {
             _ => {}
         }
         explanation
+    }
+
+    /// Gives `None` if the emulator reproduces the row.
+    pub(super) fn missing_inputs(
+        &mut self,
+        reading: &Header,
+        row: &Row,
+        rerun: &Rerun,
+    ) -> Result<Option<MissingInputs>> {
+        let judge = Judge::new(&self.target, &reading.fields);
+        if rerun.original.as_ref().is_ok_and(|step| judge.agrees(row, step)) {
+            return Ok(None);
+        }
+        let trace = self.trace.display().to_string();
+        MissingInputs::find(&mut self.engines.original, &judge, (&trace, reading), row)
     }
 
     /// A note that names what the row does not record.

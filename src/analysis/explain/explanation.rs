@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::arithmetic::Arithmetic;
-use super::{Site, StepId};
-use crate::compare::{Difference, Status};
+use super::{Inputs, Site, StepId};
+use crate::compare::{Difference, MissingInputs, Status};
 use crate::engine::checked::Unaccounted;
 
 pub(super) const VERSION: u32 = 1;
@@ -25,6 +25,8 @@ pub struct Explanation {
     /// What came in from outside during the call, or during the substep if one is named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub answers: Vec<String>,
+    /// The arguments and fields that went into the call, or into the substep.
+    pub inputs: Inputs,
     /// The engine that is compared with the trace. Each `got` is its value.
     pub engine: String,
     /// If a substep is named, the fields below describe it and not the whole step.
@@ -41,6 +43,9 @@ pub struct Explanation {
     pub end: Option<Site>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blind_spots: Vec<Unaccounted>,
+    /// What the target may lack, if the emulator does not reproduce a step of the real program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_inputs: Option<MissingInputs>,
     /// The unnamed inputs of this step, and of the other steps that were examined.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unnamed_inputs: Vec<Unaccounted>,

@@ -6,6 +6,7 @@ mod cut;
 mod describe;
 mod explanation;
 mod first_step;
+mod inputs;
 mod narrow;
 mod rerun;
 mod site;
@@ -21,6 +22,7 @@ use serde::Serialize;
 
 pub use condition::Condition;
 pub use explanation::{Cause, Change, Events, Explanation, Group, Substep};
+pub use inputs::{Input, Inputs};
 pub use site::{CodePlace, Site};
 pub use when::{History, PastChange};
 
@@ -81,6 +83,7 @@ impl Inspector {
         let starts = starts.iter().map(|it| it.as_ref().map_or(Before::Nothing, Injection::before));
         let rerun = self.rerun(&starts.collect::<Vec<_>>(), call)?;
         let mut explanation = self.describe(&reading, &row, &rerun);
+        explanation.missing_inputs = self.missing_inputs(&reading, &row, &rerun)?;
         if explanation.status == Status::Diverged
             && explanation.engine != self.engines.original.name()
         {

@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use super::Inspector;
 use super::arithmetic::RuntimeCalls;
+use super::inputs::{Given, Inputs};
 use super::tracer::Tracer;
-use crate::engine::checked::{Doubt, Unaccounted};
+use crate::engine::checked::{Doubt, FirstReads, Unaccounted};
 use crate::engine::original::InnerCall;
 use crate::engine::port::Logged;
 use crate::engine::{Before, Request};
@@ -17,6 +18,7 @@ use crate::spec::{Call, State, Step};
 pub(super) struct Rerun {
     /// The original's fields in front of the step.
     pub before: State,
+    pub inputs: Inputs,
     pub original: Result<Step>,
     pub doubt: Option<Doubt>,
     pub blind_spots: Vec<Unaccounted>,
@@ -40,6 +42,9 @@ impl Inspector {
         let tracer = Rc::new(RefCell::new(Tracer::new(&self.target, guest)));
         guest.machine.attach(&tracer)?;
         let calls = RuntimeCalls::attach(&self.runtime, guest, &tracer)?;
+        let given = Given::new(&self.target, call, &before, guest);
+        let reads = Rc::new(RefCell::new(FirstReads::default()));
+        guest.machine.attach(&reads)?;
         checked.emulator.note_substeps(call);
         let original = checked.run_prepared(call).cloned();
         let substeps = checked.emulator.take_substeps(original.as_ref().ok());
@@ -52,7 +57,7 @@ impl Inspector {
             (step, logs[1]) = port.step_logged(Request { before: starts[1], call })?;
             Ok(step.clone())
         });
-        let tracer = tracer.take();
-        Ok(Rerun { before, original, doubt, blind_spots, port, tracer, logs, substeps })
+        let (tracer, inputs) = (tracer.take(), given.after(&reads.borrow()));
+        Ok(Rerun { before, inputs, original, doubt, blind_spots, port, tracer, logs, substeps })
     }
 }

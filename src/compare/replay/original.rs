@@ -4,9 +4,12 @@ use anyhow::Result;
 
 use super::{Engines, Replay, RowOnEngine, Witness, injection};
 use crate::compare::judge::{Unstated, ends_case};
-use crate::compare::{BlindSpots, Comparison, RowStatus};
+use crate::compare::{BlindSpots, Comparison, MissingInputs, RowStatus};
 use crate::engine::checked::{CheckedEmulator, Doubt, Scrutiny};
 use crate::trace::{Origin, Row};
+
+/// Each search for a missing field starts an emulator, so a trace gets only a few.
+const MAX_SEARCHES: usize = 3;
 
 impl Replay<'_> {
     pub(super) fn step(
@@ -62,6 +65,12 @@ impl Replay<'_> {
             Some(Ok(step)) => run.judge(judge, (row, Unstated::default()), (step, &found), doubt),
         };
         listen(RowOnEngine { engine: 0, row, step: step.as_ref(), status });
+        let is_open = has_run && !agrees && status != RowStatus::Known;
+        if is_open && self.verdict.missing_inputs.is_none() && self.searches < MAX_SEARCHES {
+            self.searches += 1;
+            let source = (trace.as_str(), &self.reader.header);
+            self.verdict.missing_inputs = MissingInputs::find(original, judge, source, row)?;
+        }
         Ok((status, agrees && doubt != Some(Doubt::Garbage)))
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use iced_x86::{Instruction, MemorySize, Mnemonic, OpKind, Register};
 use serde::Serialize;
 
+use super::RuntimeMemory;
 use super::region::{Placed, Region};
 use crate::cpu::unicorn::Garbage;
 use crate::engine::emulator::Emulator;
@@ -39,7 +40,7 @@ pub(super) struct Adviser<'a> {
 }
 
 /// Accesses that seem to be of one variable, in the order of their offsets.
-struct Variable(Vec<Placed>);
+pub(super) struct Variable(pub Vec<Placed>);
 
 impl Variable {
     fn end(&self) -> i32 {
@@ -66,11 +67,35 @@ impl Adviser<'_> {
         variables.iter().map(|it| self.advise(it, "changes", "scratch", "holds no state")).collect()
     }
 
-    /// Tables are read here and there, so gaps within them are bridged.
     pub fn of_inputs(&mut self, inputs: Vec<Placed>) -> Vec<Unaccounted> {
-        const GAP: i32 = 512;
-        let variables = self.variables(inputs, GAP);
+        let variables = self.read_variables(inputs);
         variables.iter().map(|it| self.advise(it, "reads", "constants", "never changes")).collect()
+    }
+
+    /// Tables are read here and there, so gaps within them are bridged.
+    pub fn read_variables(&mut self, reads: Vec<Placed>) -> Vec<Variable> {
+        const GAP: i32 = 512;
+        self.variables(reads, GAP)
+    }
+
+    /// Only a field can bring a value from the real program. `table` is where it is listed now.
+    pub fn of_missing(&mut self, variable: &Variable, table: Option<&str>) -> Unaccounted {
+        let mut found = self.advise(variable, "reads", "constants", "never changes");
+        let lines: Vec<_> = found.advice.lines().filter(|it| !it.starts_with("or, ")).collect();
+        let removal = table.map(|it| format!("\nand take it out of [{it}]")).unwrap_or_default();
+        found.advice = lines.join("\n") + &removal;
+        found
+    }
+
+    /// Whether the instruction at `by` uses a variable of the runtime. That has a segment of its
+    /// own, and reaches its caller's data through registers.
+    pub fn is_runtimes(&mut self, by: FarPtr, runtime: &RuntimeMemory) -> bool {
+        self.instruction(by).is_some_and(|(at, it)| {
+            runtime.segments.contains(&at.segment)
+                && self.target.entries.iter().all(|it| it.at.segment != at.segment)
+                && it.memory_displ_size() > 0
+                && [it.memory_base(), it.memory_index()] == [Register::None; 2]
+        })
     }
 
     /// `read` is `None` if garbage is itself among the fields, the result or an event's arguments.

@@ -15,7 +15,7 @@ pub(super) struct Cover {
     covered: Vec<(FarPtr, usize)>,
 }
 
-fn locate(emulator: &mut Emulator, address: &Address) -> Option<FarPtr> {
+pub(super) fn locate(emulator: &mut Emulator, address: &Address) -> Option<FarPtr> {
     let at = emulator.guest().resolve(address).ok()?;
     Some(emulator.machine().memory().canonical(at))
 }

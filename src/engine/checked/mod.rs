@@ -10,6 +10,8 @@ mod accesses;
 mod advice;
 mod cover;
 mod drawing;
+mod first_reads;
+mod missing;
 mod probe;
 mod region;
 mod roles;
@@ -21,7 +23,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
-use iced_x86::Register;
 
 use self::accesses::{Accesses, ByteAccess, NewReads};
 use self::advice::Adviser;
@@ -29,6 +30,8 @@ pub use self::advice::Unaccounted;
 use self::cover::Cover;
 pub use self::drawing::DependsOnDrawing;
 use self::drawing::DrawingCheck;
+pub use self::first_reads::FirstReads;
+pub use self::missing::{Evidence, MissingField};
 use self::probe::{Examined, MarkedStep, Probe, unnamed_locals};
 use self::region::{Namer, Placed, Region};
 use self::roles::{COVERED, REPORTED, RUNTIME};
@@ -64,6 +67,7 @@ pub enum Doubt {
 }
 
 /// What is known of the program's runtime, whose own memory needs no declaration.
+#[derive(Clone)]
 pub struct RuntimeMemory {
     pub has_stack_check: bool,
     /// The segments of its code.
@@ -357,18 +361,9 @@ impl CheckedEmulator {
         if self.found.inputs.is_empty() {
             return Ok(Vec::new());
         }
-        let segments = self.runtime()?.segments.clone();
+        let runtime = self.runtime()?.clone();
         let mut adviser = Adviser { target: &self.target, emulator: &mut self.emulator };
-        // The runtime has a segment of its own, and reaches its caller's data through registers.
-        let mut is_runtimes = |input: &Placed| {
-            adviser.instruction(input.by).is_some_and(|(at, it)| {
-                segments.contains(&at.segment)
-                    && self.target.entries.iter().all(|it| it.at.segment != at.segment)
-                    && it.memory_displ_size() > 0
-                    && [it.memory_base(), it.memory_index()] == [Register::None; 2]
-            })
-        };
-        let inputs = self.found.inputs.iter().filter(|it| !is_runtimes(it));
+        let inputs = self.found.inputs.iter().filter(|it| !adviser.is_runtimes(it.by, &runtime));
         let inputs = inputs.cloned().collect();
         Ok(adviser.of_inputs(inputs))
     }

@@ -42,6 +42,19 @@ pub(super) struct MarkedStep {
 }
 
 impl MarkedStep {
+    /// Makes `emulator` what `first` was in front of this step, but for the garbage.
+    pub fn rewind(
+        &self,
+        emulator: &mut Emulator,
+        first: &Emulator,
+        stack: &Stack,
+        garbage: Garbage,
+    ) -> Result<()> {
+        emulator.guest().machine.take_mark_of(first.machine())?;
+        emulator.resume(&self.progress);
+        self.put_garbage(emulator, stack, garbage)
+    }
+
     /// Puts garbage wherever the program may not count on a value.
     pub fn put_garbage(
         &self,
@@ -97,6 +110,10 @@ pub(super) fn unnamed_locals(target: &Target, entry: &Entry, frame: &Frame) -> V
     unnamed
 }
 
+pub(super) fn budget_to_repeat(target: &Target, first: &Emulator) -> u64 {
+    LEAST_BUDGET.max(LONGER_RUN * first.machine().blocks_run()).min(target.budget)
+}
+
 impl Probe {
     pub fn new(target: &Arc<Target>, accesses: &Rc<RefCell<Accesses>>) -> Result<Self> {
         let mut emulator = Emulator::new(target)?;
@@ -105,8 +122,7 @@ impl Probe {
     }
 
     pub fn examine(&mut self, first: &Emulator, marked: &MarkedStep) -> Result<Examined> {
-        let budget = LEAST_BUDGET.max(LONGER_RUN * first.machine().blocks_run());
-        self.emulator.guest().machine.set_budget(budget.min(self.target.budget));
+        self.emulator.guest().machine.set_budget(budget_to_repeat(&self.target, first));
         let (step, frame) = self.observe(first, marked)?;
         let has_returned = step.as_ref().is_some_and(|it| !it.outcome.ends_case());
 
@@ -161,9 +177,7 @@ impl Probe {
         marked: &MarkedStep,
         garbage: Garbage,
     ) -> Result<(Frame, Registers)> {
-        self.emulator.guest().machine.take_mark_of(first.machine())?;
-        self.emulator.resume(&marked.progress);
-        marked.put_garbage(&mut self.emulator, &self.accesses.borrow().stack, garbage)?;
+        marked.rewind(&mut self.emulator, first, &self.accesses.borrow().stack, garbage)?;
         self.emulator.enter(&marked.call)
     }
 

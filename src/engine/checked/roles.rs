@@ -18,6 +18,11 @@ pub(super) const GARBAGE: Role = 1 << 4;
 pub(super) const WRITTEN: Role = 1 << 5;
 /// The byte has become part of a block of zeros in that step.
 pub(super) const ZEROED: Role = 1 << 6;
+/// The program has read the byte in that step, before any write to it.
+pub(super) const READ: Role = 1 << 7;
+/// The target lists the byte as scratch, or as a constant.
+pub(super) const SCRATCH: Role = 1 << 8;
+pub(super) const CONSTANT: Role = 1 << 9;
 
 /// A table for each selector, which is made when one of its bytes first gets a role.
 pub(super) struct Roles(Vec<Vec<Role>>);
