@@ -42,8 +42,16 @@ impl fmt::Display for Arithmetic {
                 )?;
                 writeln!(f, "  Look at what no log shows: plain integers, conditions and stores.")?;
             }
-            Aligned::Parts { original, port, is_traced } => {
-                writeln!(f, "Arithmetic: the two part here.")?;
+            Aligned::Parts { original, port, is_traced, is_located } => {
+                if *is_located {
+                    writeln!(f, "Arithmetic: the two part here.")?;
+                } else {
+                    writeln!(f, "Arithmetic: cannot tell which line of the port is wrong.")?;
+                    writeln!(
+                        f,
+                        "  The two differ here, but an earlier value or condition may be the cause."
+                    )?;
+                }
                 write_side(f, "original", original.as_ref())?;
                 write_side(f, "port", port.as_ref())?;
                 if !is_traced {

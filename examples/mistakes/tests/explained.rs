@@ -21,6 +21,25 @@ fn swapped_components_as_the_readme_shows_them() {
     assert!(include_str!("../../../README.md").contains(&text), "the README shows other output");
 }
 
+/// On a wall along an axis, the swapped products are those of the next formula, and look matched.
+#[test]
+fn swapped_components_are_never_blamed_on_another_line() {
+    let (mut diverged, mut named) = (0, 0);
+    for trace in std::fs::read_dir("../../traces").unwrap() {
+        let trace = trace.unwrap().path().canonicalize().unwrap();
+        let mut command = cargo_bin_cmd!("mistakes");
+        let done =
+            command.current_dir("../..").args(["B1", "inspect"]).arg(trace).output().unwrap();
+        let text = String::from_utf8_lossy(&done.stdout);
+        diverged += usize::from(done.status.code() == Some(1));
+        if done.status.code() == Some(1) && !text.contains("cannot tell which line") {
+            assert!(text.contains("/B1/physics/response.rs:47\n"), "{text}");
+            named += 1;
+        }
+    }
+    assert!(diverged > 100 && 3 * named > 2 * diverged, "{named} of {diverged} name the line");
+}
+
 #[test]
 fn spin_left_out() {
     explained("B3", "traces/record-057.csv");

@@ -82,7 +82,13 @@ impl Inspector {
                     explanation.events = Some(self.events(expected, &step.events, rerun));
                 }
             }
-            Ok(step) => has_values = judge.compare(row, step, &[]).values > 0,
+            Ok(step) => {
+                let port = self.engines.others.first().filter(|_| reproduced.is_some());
+                let fields = 0..target.layout.fields().len();
+                let missing: Vec<_> =
+                    fields.filter(|&it| port.is_some_and(|port| !port.has_field(it))).collect();
+                has_values = judge.compare(row, step, &missing).values > 0;
+            }
         }
         explanation.notes.extend((!has_values).then(|| "the row has no value to compare".into()));
         explanation.status =

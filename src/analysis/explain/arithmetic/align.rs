@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::draws;
 use super::flow::{Flow, identity, size, value};
-use super::kinds::{self, Hint};
+use super::kinds::{self, Hint, Kind};
 use super::values::Changed;
+use super::{blame, draws};
 use crate::engine::operation::Operation;
 use crate::engine::port::{Logged, Number};
 
@@ -16,6 +16,8 @@ pub(super) struct Split {
     pub port: Option<usize>,
     /// Whether a differing value is known to descend from it.
     pub is_traced: bool,
+    /// Whether the port's operation is known to be on the line that is wrong.
+    pub is_located: bool,
     pub hint: Option<Hint>,
 }
 
@@ -44,31 +46,42 @@ pub(super) fn align(
     let Some((drawn, ends)) = draws::split(original, port, seed) else {
         return computed.or_else(|| stored_halves(original, port, changed));
     };
+    // A draw that one side lacks may be right in itself, and stand under a wrong condition.
+    let is_located = drawn.hint.as_ref().is_some_and(|it| it.kind == Kind::Dialect);
     // Wrong arithmetic can lead to other draws, and other draws to other arithmetic.
     let is_earlier = |it: &Split| {
         [it.original, it.port].into_iter().zip(ends).all(|(at, end)| at.is_none_or(|at| at < end))
     };
-    computed.filter(|it| it.is_traced && is_earlier(it)).or(Some(drawn))
+    computed.filter(|it| it.is_traced && is_earlier(it)).or(Some(Split { is_located, ..drawn }))
 }
 
 fn computed_split(original: &Flow, port: &Flow, changed: &[Changed]) -> Option<Split> {
     let firsts = [original, port].map(|it| it.suspects.first().copied());
     let is_traced = original.is_traced || port.is_traced;
-    let pair = match firsts {
+    let nearest = match firsts {
         [None, None] => return None,
-        [Some(ours), Some(theirs)] => counterparts(original, ours, port, theirs)
-            .or_else(|| upstream_counterparts(original, port, theirs)),
+        [Some(ours), Some(theirs)] => counterparts(original, ours, port, theirs),
         _ => None,
     };
-    let Some((ours, theirs)) = pair else {
-        let hint = firsts[0].and_then(|it| kinds::left_out(&original.log[it], port.log, changed));
-        return Some(Split { original: firsts[0], port: firsts[1], is_traced, hint });
-    };
-    if let Some(division) = used_halves(original, ours, port, theirs) {
-        return Some(Split { is_traced, ..division });
+    if let Some(division) = nearest.and_then(|(a, b)| used_halves(original, a, port, b)) {
+        return Some(Split { is_traced, is_located: is_traced, ..division });
     }
-    let hint = kinds::of_pair(&original.log[ours], &port.log[theirs], original, port);
-    Some(Split { original: Some(ours), port: Some(theirs), is_traced, hint })
+    let judged = |[ours, theirs]: [Option<usize>; 2], hint| {
+        let split = Split { original: ours, port: theirs, is_traced, is_located: false, hint };
+        Split { is_located: blame::is_located(original, port, &split), ..split }
+    };
+    let paired = |(a, b): (usize, usize)| {
+        judged([Some(a), Some(b)], kinds::of_pair(&original.log[a], &port.log[b], original, port))
+    };
+    let near = nearest.map(paired).unwrap_or_else(|| {
+        judged(
+            firsts,
+            firsts[0].and_then(|it| kinds::left_out(&original.log[it], port.log, changed)),
+        )
+    });
+    let upstream =
+        near.port.filter(|_| !near.is_located).and_then(|it| blame::upstream(original, port, it));
+    upstream.map(paired).or(Some(near))
 }
 
 /// The two operations that stand for each other, at or next to each side's first suspect.
@@ -92,37 +105,8 @@ fn counterparts(
     pairs.filter(|it| score(it) > 0).min_by_key(|it| std::cmp::Reverse(score(it)))
 }
 
-/// The port's mistake may repeat a formula that the original has for another purpose, and so
-/// look matched. Then its first suspect only uses a wrong value, which is followed back.
-fn upstream_counterparts(original: &Flow, port: &Flow, suspect: usize) -> Option<(usize, usize)> {
-    let step_back = |&(ours, theirs): &(usize, usize)| {
-        let (a, b) = (&original.log[ours], &port.log[theirs]);
-        let pair = (
-            original.source_of(ours, odd_operand(a, b)?)?,
-            port.source_of(theirs, odd_operand(b, a)?)?,
-        );
-        (identity(&original.log[pair.0]).0 == identity(&port.log[pair.1]).0).then_some(pair)
-    };
-    let is_alike = |&(a, b): &(usize, usize)| likeness(&original.log[a], &port.log[b]) > 0;
-    let starts = original.suspects.iter().map(|&it| (it, suspect)).filter(is_alike);
-    let (ours, theirs) = starts
-        .filter_map(|it| std::iter::successors(step_back(&it), step_back).last())
-        .find(is_alike)?;
-    // Of the port's repeats, the one that stands where the original's operation does is meant.
-    let repeated = identity(&port.log[theirs]);
-    let is_repeat = |it: &Logged| identity(it) == repeated;
-    let earlier = original.log[..ours].iter().filter(|it| is_repeat(it)).count();
-    Some((ours, (0..theirs).filter(|&it| is_repeat(&port.log[it])).nth(earlier).unwrap_or(theirs)))
-}
-
-/// The only operand of `a` whose size `b` lacks.
-fn odd_operand(a: &Logged, b: &Logged) -> Option<Number> {
-    let mut odd = a.operands.iter().filter(|&&x| b.operands.iter().all(|&y| size(x) != size(y)));
-    odd.next().copied().filter(|_| odd.next().is_none())
-}
-
 /// The score is 0 for operations that are the same, or have nothing to do with each other.
-fn likeness(a: &Logged, b: &Logged) -> usize {
+pub(super) fn likeness(a: &Logged, b: &Logged) -> usize {
     let shared =
         a.operands.iter().filter(|&&x| b.operands.iter().any(|&y| size(x) == size(y))).count();
     let (first, second) = (identity(a), identity(b));
@@ -160,7 +144,8 @@ fn halves(original: &[Logged], port: &[Logged], expected: Number, got: Number) -
             }
             let shared = original.iter().rposition(|it| identity(it) == identity(division))?;
             let hint = Some(kinds::wrong_half(takes_quotient, quotient, remainder));
-            Some(Split { original: Some(shared), port: Some(index), is_traced: true, hint })
+            let (original, port) = (Some(shared), Some(index));
+            Some(Split { original, port, is_traced: true, is_located: true, hint })
         },
     )
 }

@@ -25,8 +25,12 @@ pub(super) fn split(
         |(a, b): &(&Draw, &Draw)| a.1.operands == b.1.operands && a.1.results == b.1.results;
     let shared = ours.iter().zip(&theirs).take_while(agrees).count();
     let (a, b) = (ours.get(shared), theirs.get(shared));
-    let mut split =
-        Split { original: a.map(|it| it.0), port: b.map(|it| it.0), is_traced: true, hint: None };
+    let mut split = Split {
+        original: a.map(|it| it.0),
+        port: b.map(|it| it.0),
+        is_traced: true,
+        ..Split::default()
+    };
     if let (Some(a), Some(b)) = (a, b) {
         split.hint = wrong_generator(&original[..a.0], a.1, b.1, seed);
     }

@@ -43,13 +43,15 @@ pub(super) struct Flow<'a> {
     pub suspects: Vec<usize>,
     /// Whether a differing value descends from the suspects.
     pub is_traced: bool,
+    /// For each operation, whether the other side lacks it or does it less often.
+    is_unmatched: Vec<bool>,
 }
 
 impl<'a> Flow<'a> {
     /// `differing` holds the sizes of this side's differing values, and of their changes.
     pub fn new(log: &'a [Logged], other: &[Logged], differing: &HashSet<u64>) -> Self {
         let sources = sources(log);
-        let is_own = own_operations(log, other);
+        let (is_own, is_unmatched) = own_operations(log, other);
         let mut is_used = vec![false; log.len()];
         sources.iter().flatten().for_each(|&source| is_used[source] = true);
         // No log shows what becomes of an unused integer, or of an error.
@@ -85,12 +87,27 @@ impl<'a> Flow<'a> {
             ancestors(&|it| log[it].results.iter().any(|&it| differing.contains(&size(it))));
         let is_traced = !traced.is_empty();
         let suspects = if is_traced { traced } else { ancestors(&escapes) };
-        Self { log, sources, suspects, is_traced }
+        Self { log, sources, suspects, is_traced, is_unmatched }
     }
 
-    pub fn source_of(&self, index: usize, operand: Number) -> Option<usize> {
-        let gives = |&it: &usize| self.log[it].results.iter().any(|&it| size(it) == size(operand));
-        self.sources[index].iter().copied().find(gives)
+    pub fn unmatched(&self) -> impl Iterator<Item = usize> {
+        (0..self.log.len()).filter(|&it| self.is_unmatched[it])
+    }
+
+    /// The suspects and the unmatched operations that may lead to them, in order. Here any earlier
+    /// result of an operand's size may be its source, and not only the latest.
+    pub fn leads(&self) -> Vec<usize> {
+        let (mut wanted, mut found) = (HashSet::new(), Vec::new());
+        for (index, logged) in self.log.iter().enumerate().rev() {
+            let feeds = self.is_unmatched[index]
+                && logged.results.iter().any(|&it| wanted.contains(&size(it)));
+            if feeds || self.suspects.binary_search(&index).is_ok() {
+                found.push(index);
+                wanted.extend(logged.operands.iter().map(|&it| size(it)));
+            }
+        }
+        found.reverse();
+        found
     }
 
     /// The suspects, and the operations that feed them.
@@ -116,21 +133,27 @@ fn sources(log: &[Logged]) -> Vec<Vec<usize>> {
     log.iter().enumerate().map(of_one).collect()
 }
 
-/// Order and repetition do not count, since either side may keep a result and use it again.
-fn own_operations(log: &[Logged], other: &[Logged]) -> Vec<bool> {
-    let (here, there): (HashSet<_>, HashSet<_>) =
-        (log.iter().map(identity).collect(), other.iter().map(identity).collect());
-    let kinds_there: HashSet<_> = there.iter().map(|it| it.0).collect();
+/// For each operation, whether the other side lacks it, and whether it lacks it or a repeat of it.
+/// Order does not count, and a repeat alone is no suspect, since a side may keep a result.
+fn own_operations(log: &[Logged], other: &[Logged]) -> (Vec<bool>, Vec<bool>) {
+    let [here, there] = [log, other].map(|log| {
+        let mut counts = HashMap::new();
+        log.iter().for_each(|it| *counts.entry(identity(it)).or_insert(0) += 1);
+        counts
+    });
+    let kinds_there: HashSet<_> = there.keys().map(|it| it.0).collect();
     // Rounding often makes two ways meet again.
-    let other_ways: HashSet<_> = there.difference(&here).map(|it| (it.0, it.2)).collect();
-    let is_own = |logged: &Logged| match logged.operation {
-        Compare | LongToReal => false,
-        operation if operation.uses_seed() => false,
-        LongMul | LongDiv if !kinds_there.contains(&logged.operation) => false,
+    let other_ways: HashSet<_> =
+        there.keys().filter(|it| !here.contains_key(it)).map(|it| (it.0, it.2)).collect();
+    let of_one = |logged: &Logged| match logged.operation {
+        Compare | LongToReal => (false, false),
+        operation if operation.uses_seed() => (false, false),
+        LongMul | LongDiv if !kinds_there.contains(&logged.operation) => (false, false),
         _ => {
             let it = identity(logged);
-            !there.contains(&it) && !other_ways.contains(&(it.0, it.2))
+            let is_own = !there.contains_key(&it) && !other_ways.contains(&(it.0, it.2));
+            (is_own, there.get(&it).is_none_or(|&count| count < here[&it]))
         }
     };
-    log.iter().map(is_own).collect()
+    log.iter().map(of_one).unzip()
 }

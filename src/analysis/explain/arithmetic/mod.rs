@@ -1,6 +1,7 @@
 //! Aligns the original's Real, LongInt and Random calls with the port's, and names the likely mistake.
 
 mod align;
+mod blame;
 mod draws;
 mod flow;
 mod kinds;
@@ -42,6 +43,8 @@ pub enum Aligned {
         original: Option<Side>,
         port: Option<Side>,
         is_traced: bool,
+        /// Whether the port goes wrong on that line. If not, it may only use a wrong value there.
+        is_located: bool,
     },
 }
 
@@ -76,10 +79,10 @@ impl Arithmetic {
                     Some(split) => {
                         let original = split.original.map(|index| Side::new(original, index));
                         let port = split.port.map(|index| Side::new(port, index));
-                        let Split { is_traced, hint, .. } = split;
+                        let Split { is_traced, is_located, hint, .. } = split;
                         // Each side does much that the other has no need of.
                         let hint = hint.filter(|it| is_traced || it.kind != Kind::LeftOut);
-                        (Aligned::Parts { original, port, is_traced }, hint)
+                        (Aligned::Parts { original, port, is_traced, is_located }, hint)
                     }
                 }
             }

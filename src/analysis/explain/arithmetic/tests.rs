@@ -76,6 +76,38 @@ fn a_mistake_that_repeats_another_formula_is_followed_back() {
     assert_eq!(found(&original, &port, 198, 88), Some((Some(0), Some(0), vec![])));
 }
 
+/// The place of the port's operation, and whether it is said to be the wrong line.
+fn blamed(original: &str, port: &str, expected: i32, got: i32) -> (String, bool) {
+    let port = log(port);
+    let split = align(&log(original), &port, &[field("x", 1000, expected, got)], None).unwrap();
+    (port[split.port.unwrap()].places.concat(), split.is_located)
+}
+
+#[test]
+fn a_line_that_only_uses_a_wrong_value_is_not_blamed() {
+    let original = "mul 5 7 -> 35; round 35 -> 35; mul 3 7 -> 21; round 21 -> 21; mul 35 11 -> 385";
+    let port = |twin: &str| {
+        format!(
+            "mul 3 7 -> 21 @ wrong; round 21 -> 21 @ wrong; mul 3 7 -> 21 @ {twin}; \
+             round 21 -> 21 @ {twin}; mul 21 11 -> 231 @ user; cmp 5 0 -> 1"
+        )
+    };
+    assert_eq!(blamed(original, &port("wrong"), 385, 231), ("wrong".into(), true));
+    // Only their order tells two lines apart that compute the same.
+    assert_eq!(blamed(original, &port("right"), 385, 231), ("wrong".into(), false));
+}
+
+#[test]
+fn a_value_from_code_that_no_log_shows_blames_no_line() {
+    for (port, got, is_located) in [
+        ("mul 9 2 -> 18 @ a", 18, false),
+        ("mul -8 2 -> -16 @ a", -16, false),
+        ("add 8 2 -> 10 @ a", 10, true),
+    ] {
+        assert_eq!(blamed("mul 8 2 -> 16", port, 16, got).1, is_located, "{port}");
+    }
+}
+
 #[test]
 fn single_operations_are_given_their_kind() {
     for (original, port, expected, got, kinds) in [
