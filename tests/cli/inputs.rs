@@ -111,6 +111,13 @@ fn a_division_by_a_missing_field_is_explained() {
 }
 
 #[test]
+fn a_failure_is_not_put_down_to_a_field_without_proof() {
+    // It reads the word at 0x12, and then has an invalid instruction.
+    let text = Mini::new("a11200 0f0b", X).project.replay(WATCHED, 2);
+    assert!(!text.contains("missing"), "{text}");
+}
+
+#[test]
 fn no_field_is_suspected_without_a_reason() {
     let constant = format!("{X}constants.'i16@dgroup:12' = 'It is.'");
     let emulated = format!("# parity16 trace 1; engine emulator\n{WATCHED}");

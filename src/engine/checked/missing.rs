@@ -10,6 +10,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::CheckedEmulator;
 use super::accesses::{ByteAccess, Stack};
 use super::advice::{Adviser, Unaccounted, Variable};
 use super::cover::locate;
@@ -17,7 +18,6 @@ use super::first_reads::FirstReads;
 use super::probe::{MarkedStep, budget_to_repeat};
 use super::region::{Namer, Placed};
 use super::roles::{CONSTANT, COVERED, Roles, SCRATCH};
-use super::{CheckedEmulator, Scrutiny};
 use crate::cpu::unicorn::Garbage;
 use crate::engine::emulator::Emulator;
 use crate::engine::original::Frame;
@@ -69,7 +69,7 @@ impl CheckedEmulator {
         &mut self,
         is_recorded: &dyn Fn(&Step) -> bool,
     ) -> Result<Vec<MissingField>> {
-        if self.scrutiny == Scrutiny::None {
+        if !self.can_repeat {
             return Ok(Vec::new());
         }
         let (target, stack) = (&self.target, &self.accesses.borrow().stack.clone());
@@ -84,6 +84,10 @@ impl CheckedEmulator {
         repeater.rewind()?;
         let mut roles = declared(target, &mut repeater.emulator);
         let (usual, frame, reads) = repeater.observe(&mut roles)?;
+        // The step may have been refused for another reason than its values.
+        if usual.as_ref().is_some_and(is_recorded) {
+            return Ok(Vec::new());
+        }
         let emulator = &mut repeater.emulator;
         let (entry, pointers) = (marked.call.entry, HashMap::new());
         let mut namer = Namer { target, emulator, stack, entry, frame: &frame, pointers };
@@ -91,7 +95,9 @@ impl CheckedEmulator {
         let mut candidates = candidates(&mut Adviser { target, emulator }, placed);
         repeater.try_values(&mut candidates, usual.as_ref(), is_recorded)?;
 
-        let best = candidates.iter().map(|it| it.evidence).max().unwrap_or_default();
+        // A failure has a message of its own, which mere possibilities would only bury.
+        let needs_proof =
+            usual.is_none() || candidates.iter().any(|it| it.evidence == Evidence::Reproduces);
         let (runtime, mut found) = (self.runtime()?, Vec::new());
         let mut adviser = Adviser { target, emulator: &mut repeater.emulator };
         for Candidate { variable, reads, evidence } in candidates {
@@ -105,7 +111,7 @@ impl CheckedEmulator {
                 _ => None,
             };
             let is_idle = evidence == Evidence::Read && adviser.is_runtimes(by, runtime);
-            if is_proved || (best != Evidence::Reproduces && !is_idle) {
+            if is_proved || !(needs_proof || is_idle) {
                 found.push(MissingField { memory: adviser.of_missing(&variable, table), evidence });
             }
         }
@@ -216,7 +222,7 @@ impl Repeater<'_> {
                 return Ok(None);
             }
         }
-        Ok(self.run()?.0)
+        Ok(self.run().ok().and_then(|it| it.0))
     }
 
     fn put(&mut self, at: FarPtr, length: usize, value: i64) -> Result<()> {

@@ -93,6 +93,8 @@ pub struct CheckedEmulator {
     /// What `marked.unwritten` is for the next step.
     unwritten: Vec<(FarPtr, usize)>,
     can_examine: bool,
+    /// Whether the last step got as far as the entry, with `marked` as it was in front of it.
+    can_repeat: bool,
     doubt: Option<Doubt>,
     /// By entry.
     has_read_garbage: Vec<bool>,
@@ -149,6 +151,7 @@ impl CheckedEmulator {
             marked: MarkedStep::default(),
             unwritten: Vec::new(),
             can_examine: false,
+            can_repeat: false,
             doubt: None,
             has_read_garbage: vec![false; target.entries.len()],
             reported: Vec::new(),
@@ -169,7 +172,7 @@ impl CheckedEmulator {
         if let Before::Reset(_) = before {
             self.unwritten.clear();
         }
-        (self.can_examine, self.doubt) = (false, None);
+        (self.can_examine, self.can_repeat, self.doubt) = (false, false, None);
         self.emulator.prepare(before)
     }
 
@@ -192,6 +195,7 @@ impl CheckedEmulator {
 
     fn run_and_examine(&mut self, call: &Call) -> Result<()> {
         let (frame, registers) = self.emulator.enter(call)?;
+        self.can_repeat = true;
         let callers = self.callers_bytes(&frame);
         let ended =
             self.emulator.run_entered(call, &frame, registers).map(|it| it.outcome.ends_case());
