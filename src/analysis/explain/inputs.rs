@@ -6,7 +6,7 @@ use crate::engine::checked::FirstReads;
 use crate::engine::emulator::EmulatedMachine;
 use crate::engine::original::Guest;
 use crate::machine::{FarPtr, GuestMemory};
-use crate::spec::{Call, Field, State, Target, Value};
+use crate::spec::{Call, Field, State, Target, address_in};
 
 /// Arrays and structs are taken apart, so each input is one scalar.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,14 +51,12 @@ impl<'a> Given<'a> {
         let (mut open, mut arguments) = (call.args.iter(), Vec::new());
         for parameter in &entry.signature.parameters {
             let Some(value) = parameter.fixed.as_ref().or_else(|| open.next()) else { break };
-            let parts =
-                if let Value::List(all) = value { all } else { std::slice::from_ref(value) };
             // A parameter without a name has its position, which would read as a value.
             let mark =
                 if parameter.name.starts_with(|it: char| it.is_ascii_digit()) { "#" } else { "" };
             let scalars = parameter.kind.scalars(&format!("{mark}{}", parameter.name));
-            for ((name, ..), part) in scalars.into_iter().zip(parts) {
-                let pointee = part.addresses().next().and_then(&mut locate);
+            for ((name, ..), part) in scalars.into_iter().zip(value.parts()) {
+                let pointee = address_in(part).and_then(&mut locate);
                 let field = pointee.and_then(|at| places.iter().find(|it| it.1 == at));
                 let points_to = field.map(|it| it.0.name.clone());
                 arguments.push(Input { name, value: part.to_string(), points_to });
