@@ -62,9 +62,20 @@ pub(super) fn is_located(original: &Flow, port: &Flow, split: &Split) -> bool {
     };
     let has_known_values = b.operands.iter().all(|&it| has(original, it));
     let is_explained = match kinds::differing_operands(a, b) {
-        _ if split.hint.as_ref().is_some_and(|it| it.kind == Kind::LeftOut) => true,
+        _ if split.hint.as_ref().is_some_and(|it| it.kind == Kind::LeftOut) => {
+            meet(original, ours, b)
+        }
         Some((expected, got)) => size(expected) != size(got) && has(port, expected),
         None => false,
     };
     has_known_values && is_explained && earlier.next().is_none()
+}
+
+/// Whether the original combines the result of its operation `term` with a value of the port's
+/// operation, so that the term belongs there.
+fn meet(original: &Flow, term: usize, port: &Logged) -> bool {
+    let sizes: Vec<_> = port.operands.iter().chain(&port.results).map(|&it| size(it)).collect();
+    let mut users = original.log.iter().zip(&original.sources).filter(|it| it.1.contains(&term));
+    users
+        .any(|(user, _)| user.operands.iter().any(|&it| size(it) != 0 && sizes.contains(&size(it))))
 }

@@ -109,6 +109,12 @@ fn a_value_from_code_that_no_log_shows_blames_no_line() {
 }
 
 #[test]
+fn a_missing_term_is_placed_only_where_the_original_uses_it() {
+    assert!(blamed(SUM, "mul 5 7 -> 35 @ a; round 35 -> 35 @ a", 41, 35).1);
+    assert!(!blamed(SUM, "mul 5 5 -> 25 @ a; round 25 -> 25 @ a", 41, 25).1);
+}
+
+#[test]
 fn single_operations_are_given_their_kind() {
     for (original, port, expected, got, kinds) in [
         ("div 8 2 -> 4", "div 2 8 -> 0.25", 4, 9, vec![]),
