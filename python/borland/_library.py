@@ -81,8 +81,8 @@ def _functions() -> dict[str, Any]:
     path = Path(__file__).with_name("libborland_c.so")
     if not path.exists():
         raise OSError(
-            f"{path} is missing. In a checkout of parity16, `pip install ./python` installs it, "
-            "and `cargo build --release -p borland-c` builds one to copy there."
+            f"{path} is missing. In a project of `parity16 new-port`, `make` builds it. "
+            "In a checkout of parity16, `pip install ./python` installs it."
         )
     library, functions = ctypes.CDLL(str(path)), {}
     for names, (result, *parameters) in _SIGNATURES.items():

@@ -15,6 +15,7 @@ mod init;
 mod inspect;
 mod inspect_html;
 mod learn;
+mod new_port;
 mod output;
 #[cfg(feature = "pinball")]
 pub mod pinball;
@@ -58,6 +59,7 @@ Exit status: 0 equal or diverged only as known, 1 diverged, 2 could not judge."
 enum Command {
     Watch(watch::Args),
     Learn(learn::Args),
+    NewPort(new_port::Args),
     Replay(replay::Args),
     Record(record::Args),
     Diff(diff::Args),
@@ -82,6 +84,7 @@ impl Command {
         match self {
             Self::Watch(args) => args.run(),
             Self::Learn(args) => args.run(),
+            Self::NewPort(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Record(args) => args.run(),
             Self::Diff(args) => args.run(),

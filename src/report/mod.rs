@@ -17,6 +17,7 @@ pub mod lesson;
 mod limits;
 mod listing;
 pub mod names;
+pub mod project;
 pub mod run;
 mod shell;
 mod summary;

@@ -80,6 +80,11 @@ impl Type {
         }
     }
 
+    /// The element of the innermost array, or the type itself.
+    pub fn innermost(&self) -> &Self {
+        if let Self::Array(element, _) = self { element.innermost() } else { self }
+    }
+
     fn depth(&self) -> usize {
         match self {
             Self::Scalar(_) => 0,

@@ -6,6 +6,8 @@ mod clock;
 mod ne_writer;
 #[path = "../support/symbol_writer.rs"]
 mod symbol_writer;
+#[path = "../support/new_port.rs"]
+mod new_port_project;
 
 mod answers;
 mod audit;
@@ -34,6 +36,7 @@ mod malformed;
 mod manual;
 mod mini;
 mod never_equal;
+mod new_port;
 mod objects;
 mod partial;
 mod port;

@@ -23,7 +23,11 @@ impl Mini {
     }
 
     pub fn of(code: NeWriter, declarations: &str) -> Self {
-        let program = code.dgroup(&[0; 32], 32);
+        Self::with_data(code, 32, declarations)
+    }
+
+    pub fn with_data(code: NeWriter, bytes: u16, declarations: &str) -> Self {
+        let program = code.dgroup(&vec![0; bytes.into()], bytes.into());
         let mini = Self { project: Project::new(), hash: program.build().sha256() };
         mini.project.write("TINY.EXE", program.to_bytes());
         mini.declare(declarations);

@@ -16,6 +16,8 @@ mod live;
 mod ne;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
+#[path = "../support/new_port.rs"]
+mod new_port;
 #[path = "../support/play.rs"]
 mod play;
 #[path = "../support/routines.rs"]

@@ -1,10 +1,11 @@
 //! docs/tutorial.md, run as written, with a script in the place of the player.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::Trial;
+
+use crate::new_port::{expect, write_body};
 
 pub fn trials() -> Vec<Trial> {
     vec![crate::runs::played_trial("tutorial::runs_as_written".into(), check)]
@@ -12,23 +13,18 @@ pub fn trials() -> Vec<Trial> {
 
 fn check(corpus: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let examples = fs_err::read_dir("examples/estwhi")?.flatten().map(|file| file.path());
-    let programs = ["estwhi16.exe", "CTL3D.DLL"].map(|name| corpus.join(name));
-    for file in examples.filter(|it| it.is_file()).chain(programs) {
-        fs_err::copy(&file, folder.path().join(file.file_name().context("no name")?))?;
+    for name in ["estwhi16.exe", "CTL3D.DLL"] {
+        fs_err::copy(corpus.join(name), folder.path().join(name))?;
     }
     let (program, run) = (folder.path().join("estwhi16.exe"), folder.path().join("game.run"));
     crate::play::watch(&program, crate::play::ESTWHI, 60, &run, drop)?;
-    let binaries = Path::new(env!("CARGO_BIN_EXE_parity16")).parent().context("no folder")?;
-    let path = format!("{}:{}", binaries.display(), std::env::var("PATH")?);
     let (mut printed, mut checked) = (String::new(), 0);
     for block in fs_err::read_to_string("docs/tutorial.md")?.split("```").skip(1).step_by(2) {
         if let Some(commands) = block.strip_prefix("sh\n") {
-            let mut shell = Command::new("sh");
-            let output =
-                shell.args(["-ec", commands]).env("PATH", &path).current_dir(&folder).output()?;
-            printed = String::from_utf8([output.stdout, output.stderr].concat())?;
-            ensure!(output.status.success(), "{commands}{printed}");
+            printed = expect(folder.path(), commands, true, &[])?;
+        } else if let Some(body) = block.strip_prefix("rust\n").or(block.strip_prefix("python\n")) {
+            let file = printed.lines().find_map(|it| it.strip_prefix("To write: "));
+            write_body(&folder.path().join(file.context("no file is to be written")?), body)?;
         } else if let Some(shown) = block.strip_prefix("text\n") {
             ensure!(printed.contains(shown.trim_end()), "{shown}is not in\n{printed}");
             checked += 1;

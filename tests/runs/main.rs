@@ -8,11 +8,14 @@ mod made_run;
 mod ne_writer;
 #[path = "../support/play.rs"]
 mod play;
+#[path = "../support/new_port.rs"]
+mod project;
 #[path = "../support/tally.rs"]
 mod tally;
 
 mod files;
 mod learned_timer;
+mod new_port;
 mod programs;
 
 use std::path::{Path, PathBuf};
@@ -65,5 +68,6 @@ fn a_minute_of_pinball() -> Result<()> {
     }
     ensure!(tally.crossings("callback") > tally.visits("game_timer")?);
     ensure!(tally.verdict.unobserved_calls == 0);
+    new_port::check(folder.path())?;
     learned_timer::check(&run)
 }

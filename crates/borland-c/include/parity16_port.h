@@ -1,11 +1,9 @@
 /* The port's side of parity16's line protocol (docs/ports.md), for C99 and C++.
  * Include it in one file. It needs no library. examples/tiny/port.c shows its use.
  *
- * Name each field with P16_SIGNED, P16_UNSIGNED, P16_BYTES or P16_F80, then return
- * p16_serve(reset, call). It takes integers, with a comp as an int64_t, and the bytes of a real48,
- * bytes[n] or (on a little-endian machine) a float.
- * It does not take strings, pointers or array arguments. A value that does not fit ends the port
- * with a message. p16_ask takes a recorded answer. Names that end in _ are private.
+ * Name each field with one of the macros below, then return p16_serve(reset, call). A comp is an
+ * int64_t, and P16_BYTES takes a real48, bytes[n] or (on a little-endian machine) a float. A value
+ * that does not fit ends the port with a message. Names that end in _ are private.
  */
 #ifndef PARITY16_PORT_H
 #define PARITY16_PORT_H
@@ -21,6 +19,10 @@
 #define P16_SIGNED(variable, ...) p16_field_('i', &(variable), sizeof(variable), __VA_ARGS__)
 #define P16_UNSIGNED(variable, ...) p16_field_('u', &(variable), sizeof(variable), __VA_ARGS__)
 #define P16_BYTES(variable, ...) p16_field_('x', &(variable), sizeof(variable), __VA_ARGS__)
+#define P16_TEXT(variable, ...) \
+    p16_field_('s', &(variable).length, sizeof(size_t) + sizeof((variable).characters), __VA_ARGS__)
+#define P16_POINTER(variable, ...) \
+    p16_field_('p', (variable).address, sizeof((variable).address), __VA_ARGS__)
 /* An f80 is the first P16_F80_BYTES of a long double, where that is the x87's. Pass that size to
  * p16_arg_bytes and p16_result_bytes too. */
 #if LDBL_MANT_DIG == 64
@@ -28,6 +30,14 @@
 static inline void *p16_f80_(long double *variable) { return variable; }
 #define P16_F80(variable, ...) p16_field_('x', p16_f80_(&(variable)), P16_F80_BYTES, __VA_ARGS__)
 #endif
+
+/* The type of a string or cstring of up to so many characters, for P16_TEXT. */
+#define P16_STRING(most) struct { size_t length; unsigned char characters[most]; }
+
+/* A far pointer, spelled by what it points to. The null pointer is "0" or empty. */
+typedef struct {
+    char address[256];
+} p16_pointer;
 
 /* What `call` returns, besides the number of a runtime error. An error of borland.h fits too. */
 enum { P16_RETURNED = 0, P16_DIVIDE_FAULT = -1, P16_X87_EXCEPTION = -87, P16_UNKNOWN_ENTRY = -100 };
@@ -47,37 +57,25 @@ typedef struct {
     int is_taken;
 } p16_answer_;
 
+typedef enum { P16_NAMES_, P16_TAKES_ARG_, P16_TAKES_ANSWER_, P16_GIVES_ } p16_role_;
+
 static struct {
+    p16_role_ role; /* What the macros do with a variable. */
+    size_t parts; /* How many they have taken or given in that role. */
+    const char *rest; /* What is left of the argument that they take. */
     p16_row_ *rows;
     size_t row_count, bytes, word_count, result_length;
     p16_answer_ *answers;
     size_t answer_count, first_untaken;
     const p16_answer_ *answer; /* The one that p16_ask has found. */
     char *given, *before; /* All fields as last set, and as they were in front of the call. */
-    char line[P16_LINE_], result[P16_LINE_], *words[P16_WORDS_];
+    char line[P16_LINE_], result[P16_LINE_], part[P16_LINE_], *words[P16_WORDS_];
 } p16_;
 
 static inline void p16_require_(int holds, const char *subject, const char *problem) {
     if (holds) return;
     fprintf(stderr, "parity16_port.h: %s: %s\n", subject, problem);
     exit(EXIT_FAILURE);
-}
-
-static inline void p16_field_(char kind, void *at, size_t size, const char *name, ...) {
-    p16_.rows = (p16_row_ *)realloc(p16_.rows, (p16_.row_count + 1) * sizeof(p16_row_));
-    p16_require_(p16_.rows != NULL, name, "out of memory");
-    p16_row_ *row = &p16_.rows[p16_.row_count++];
-    va_list args;
-    va_start(args, name);
-    p16_require_(vsnprintf(row->name, P16_NAME_, name, args) < P16_NAME_, name, "too long");
-    va_end(args);
-    p16_require_(kind == 'x' || size == 1 || size == 2 || size == 4 || size == 8, row->name,
-                 "not an integer variable");
-    row->kind = kind;
-    row->at = at;
-    row->size = size;
-    row->offset = p16_.bytes;
-    p16_.bytes += size;
 }
 
 static inline long long p16_integer_(const char *word, const char *subject) {
@@ -166,21 +164,6 @@ static inline void p16_drop_answers_(void) {
     p16_.answer = NULL;
 }
 
-static inline void p16_append_(const char *format, long long value) {
-    size_t room = P16_LINE_ - p16_.result_length;
-    size_t length = (size_t)snprintf(p16_.result + p16_.result_length, room, format, value);
-    p16_require_(length < room, "the result", "too long");
-    p16_.result_length += length;
-}
-
-/* Add the result, and after it the new value of each var parameter. */
-static inline void p16_result(long long value) { p16_append_(" %lld", value); }
-
-static inline void p16_result_bytes(const void *at, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        p16_append_(i ? "%02llx" : " 0x%02llx", ((const unsigned char *)at)[i]);
-}
-
 /* Adds a compared call, as printf would write it: p16_event("beep %d", pitch). */
 static inline void p16_event(const char *format, ...) {
     va_list args;
@@ -207,14 +190,35 @@ static inline long long p16_get_(const p16_row_ *row) {
     return row->kind == 'i' && value >= span / 2 ? value - span : value;
 }
 
-static inline void p16_set_(void) {
-    size_t number = (size_t)p16_integer_(p16_word_(1), "set");
-    p16_require_(number < p16_.row_count, "set", "no such field");
-    const p16_row_ *row = &p16_.rows[number];
+static inline void p16_read_text_(const p16_row_ *row, const char *word) {
+    unsigned char *characters = (unsigned char *)row->at + sizeof(size_t);
+    size_t length = 0;
+    p16_require_(*word++ == '"', row->name, "not a string in the target");
+    memset(row->at, 0, row->size);
+    while (*word && *word != '"') {
+        p16_require_(length < row->size - sizeof(size_t), row->name, "the string does not fit");
+        if (word[0] == '\\' && word[1] && word[2] && word[3]) {
+            char digits[3] = {word[2], word[3], 0};
+            characters[length++] = (unsigned char)strtoul(digits, NULL, 16);
+            word += 4;
+        } else {
+            characters[length++] = (unsigned char)*word++;
+        }
+    }
+    *(size_t *)row->at = length;
+}
+
+static inline void p16_read_(const p16_row_ *row, const char *word) {
     if (row->kind == 'x') {
-        p16_bytes_(p16_word_(2), row->at, row->size, row->name);
+        p16_bytes_(word, row->at, row->size, row->name);
+    } else if (row->kind == 's') {
+        p16_read_text_(row, word);
+    } else if (row->kind == 'p') {
+        p16_require_(strlen(word) < row->size, row->name, "the pointer does not fit");
+        memset(row->at, 0, row->size);
+        memcpy(row->at, word, strlen(word));
     } else {
-        long long value = p16_integer_(p16_word_(2), row->name);
+        long long value = p16_integer_(word, row->name);
         p16_number_ n;
         n.i64 = value;
         if (row->size == 1) n.u8 = (uint8_t)value;
@@ -223,20 +227,113 @@ static inline void p16_set_(void) {
         memcpy(row->at, &n, row->size);
         p16_require_(p16_get_(row) == value, row->name, "the value does not fit the variable");
     }
+}
+
+/* The text is good until the next value is spelled or taken. */
+static inline const char *p16_spelled_(const p16_row_ *row) {
+    const unsigned char *bytes = (const unsigned char *)row->at;
+    char *end = p16_.part;
+    p16_require_(row->size < P16_LINE_ / 8, row->name, "too long");
+    if (row->kind == 'x') {
+        end += sprintf(end, "0x");
+        for (size_t i = 0; i < row->size; i++) end += sprintf(end, "%02x", bytes[i]);
+    } else if (row->kind == 's') {
+        size_t length = *(const size_t *)row->at;
+        p16_require_(length <= row->size - sizeof(size_t), row->name, "the string is too long");
+        *end++ = '"';
+        for (size_t i = 0; i < length; i++) end += sprintf(end, "\\x%02x", bytes[sizeof(size_t) + i]);
+        sprintf(end, "\"");
+    } else if (row->kind == 'p') {
+        sprintf(end, "%.*s", (int)row->size, *bytes ? (const char *)bytes : "0");
+    } else {
+        sprintf(end, "%lld", p16_get_(row));
+    }
+    return p16_.part;
+}
+
+static inline void p16_append_(char separator, const char *text) {
+    size_t length = strlen(text);
+    p16_require_(length + 1 < P16_LINE_ - p16_.result_length, "the result", "too long");
+    p16_.result[p16_.result_length++] = separator;
+    memcpy(p16_.result + p16_.result_length, text, length + 1);
+    p16_.result_length += length;
+}
+
+static inline const char *p16_next_part_(void) {
+    size_t length = strcspn(p16_.rest, ",");
+    p16_require_(length > 0, "an argument", "it has no such part");
+    memcpy(p16_.part, p16_.rest, length);
+    p16_.part[length] = 0;
+    p16_.rest += length + (p16_.rest[length] == ',');
+    return p16_.part;
+}
+
+static inline void p16_field_(char kind, void *at, size_t size, const char *name, ...) {
+    p16_row_ row = {kind, "", at, size, p16_.bytes};
+    va_list args;
+    va_start(args, name);
+    p16_require_(vsnprintf(row.name, P16_NAME_, name, args) < P16_NAME_, name, "too long");
+    va_end(args);
+    p16_require_(!strchr("iu", kind) || size == 1 || size == 2 || size == 4 || size == 8, row.name,
+                 "not an integer variable");
+    if (p16_.role == P16_TAKES_ARG_) {
+        p16_read_(&row, p16_next_part_());
+    } else if (p16_.role == P16_TAKES_ANSWER_) {
+        memset(at, 0, size);
+        if (p16_.answer) p16_read_(&row, p16_answer_word_(p16_.parts++));
+    } else if (p16_.role == P16_GIVES_) {
+        p16_append_(p16_.parts++ ? ',' : ' ', p16_spelled_(&row));
+    } else {
+        p16_require_(!p16_.given, row.name, "a field is named after p16_serve has begun");
+        p16_.rows = (p16_row_ *)realloc(p16_.rows, (p16_.row_count + 1) * sizeof(p16_row_));
+        p16_require_(p16_.rows != NULL, name, "out of memory");
+        p16_.rows[p16_.row_count++] = row;
+        p16_.bytes += size;
+    }
+}
+
+/* For a value of any type. After one of these, the macros that name fields take its parts in order:
+ * p16_from_arg(0); P16_SIGNED(point.x, "x"); P16_SIGNED(point.y, "y"); */
+static inline void p16_from_arg(size_t index) {
+    p16_.role = P16_TAKES_ARG_;
+    p16_.rest = p16_word_(2 + index);
+}
+
+static inline void p16_from_answer(void) {
+    p16_.role = P16_TAKES_ANSWER_;
+    p16_.parts = 0;
+}
+
+/* After this they give the parts of the next result. */
+static inline void p16_to_result(void) {
+    p16_.role = P16_GIVES_;
+    p16_.parts = 0;
+}
+
+/* Add the result, and after it the new value of each var parameter. */
+static inline void p16_result(long long value) {
+    sprintf(p16_.part, "%lld", value);
+    p16_append_(' ', p16_.part);
+}
+
+static inline void p16_result_bytes(const void *at, size_t size) {
+    p16_row_ row = {'x', "the result", (void *)at, size, 0};
+    p16_append_(' ', p16_spelled_(&row));
+}
+
+static inline void p16_set_(void) {
+    size_t number = (size_t)p16_integer_(p16_word_(1), "set");
+    p16_require_(number < p16_.row_count, "set", "no such field");
+    const p16_row_ *row = &p16_.rows[number];
+    p16_read_(row, p16_word_(2));
     memcpy(p16_.given + row->offset, row->at, row->size);
 }
 
 static inline void p16_print_changes_(void) {
     for (size_t number = 0; number < p16_.row_count; number++) {
         const p16_row_ *row = &p16_.rows[number];
-        if (!memcmp(p16_.before + row->offset, row->at, row->size)) continue;
-        if (row->kind != 'x') {
-            printf("set %zu %lld\n", number, p16_get_(row));
-            continue;
-        }
-        printf("set %zu 0x", number);
-        for (size_t i = 0; i < row->size; i++) printf("%02x", ((unsigned char *)row->at)[i]);
-        putchar('\n');
+        if (memcmp(p16_.before + row->offset, row->at, row->size))
+            printf("set %zu %s\n", number, p16_spelled_(row));
     }
 }
 
@@ -246,6 +343,7 @@ static inline void p16_call_(int (*call)(const char *entry)) {
     p16_.result[p16_.result_length = 0] = 0;
     int outcome = call(p16_word_(1));
     p16_drop_answers_();
+    p16_.role = P16_NAMES_;
     if (outcome == P16_RETURNED) {
         p16_print_changes_();
         printf("done%s\n", p16_.result);
@@ -256,7 +354,7 @@ static inline void p16_call_(int (*call)(const char *entry)) {
     } else if (outcome == P16_X87_EXCEPTION) {
         puts("done EX87");
     } else if (outcome == P16_UNKNOWN_ENTRY) {
-        printf("fail there is no entry %s\n", p16_word_(1));
+        puts("unported");
     } else {
         printf("fail error %d\n", outcome);
     }

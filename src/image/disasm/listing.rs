@@ -46,7 +46,16 @@ pub struct Line {
     /// Whether bytes were skipped since the line before.
     pub after_gap: bool,
     #[serde(skip)]
-    places: (Location, Option<Location>),
+    places: Places,
+}
+
+#[derive(Clone, Debug)]
+struct Places {
+    at: Location,
+    leads_to: Option<Location>,
+    is_call: bool,
+    /// The memory operand, if it is a plain address and DS holds DGROUP.
+    operand: Option<Location>,
 }
 
 type Found = BTreeMap<Location, Instruction>;
@@ -81,10 +90,29 @@ impl Listing {
     pub fn name_routines(&mut self, routines: &BTreeMap<Location, &str>) {
         let name = |at| routines.get(&at).map(|it| (*it).to_owned());
         for line in &mut self.instructions {
-            let (at, leads_to) = line.places;
+            let Places { at, leads_to, .. } = line.places;
             line.label = line.label.take().or_else(|| name(at));
             line.routine = leads_to.and_then(name);
         }
+    }
+
+    /// Gives variables and called functions the names that a target has for them.
+    pub fn name_places(
+        &mut self,
+        variable: impl Fn(Location) -> Option<String>,
+        callee: impl Fn(Location) -> Option<String>,
+    ) {
+        for line in &mut self.instructions {
+            let Places { leads_to, is_call, operand, .. } = line.places;
+            line.variable = operand.and_then(&variable).or(line.variable.take());
+            line.routine = leads_to.filter(|_| is_call).and_then(&callee).or(line.routine.take());
+        }
+    }
+
+    /// The program's functions that it calls directly.
+    pub fn callees(&self) -> impl Iterator<Item = Location> {
+        let calls = self.instructions.iter().filter(|it| it.places.is_call);
+        calls.filter_map(|it| it.places.leads_to)
     }
 }
 
@@ -139,21 +167,28 @@ impl Line {
             Some(Destination::Code(to)) => Some(to),
             _ => None,
         };
+        let operand = operand(program, instruction);
         Self {
             address: at.to_string(),
             bytes: hex::encode(&data[at.offset.into()..][..instruction.len()]),
             text: text(program, at, instruction),
             label: program.symbols.name_at(at).map(str::to_owned),
-            variable: variable(program, instruction),
+            variable: operand.and_then(|(at, is_plain)| variable(program, at, is_plain)),
             source: program.symbols.line(at).map(|(file, line)| format!("{file}:{line}")),
             after_gap,
             routine: None,
-            places: (at, leads_to),
+            places: Places {
+                at,
+                leads_to,
+                is_call: instruction.flow_control() == FlowControl::Call,
+                operand: operand.filter(|it| it.1).map(|it| it.0),
+            },
         }
     }
 }
 
-fn variable(program: &Program, instruction: &Instruction) -> Option<String> {
+/// The address in a memory operand, and whether no register is added to it.
+fn operand(program: &Program, instruction: &Instruction) -> Option<(Location, bool)> {
     let has_memory = instruction.op_kinds().any(|kind| kind == OpKind::Memory);
     // A short displacement is a member's offset, and `lea` is often plain arithmetic.
     let is_address = instruction.memory_displ_size() >= 2;
@@ -163,7 +198,11 @@ fn variable(program: &Program, instruction: &Instruction) -> Option<String> {
         return None;
     }
     let offset = instruction.memory_displacement32().try_into().ok()?;
-    match program.symbols.nearest(Location { segment: program.file.header.dgroup?, offset })? {
+    Some((Location { segment: program.file.header.dgroup?, offset }, is_plain))
+}
+
+fn variable(program: &Program, at: Location, is_plain: bool) -> Option<String> {
+    match program.symbols.nearest(at)? {
         (name, 0) => Some(name.to_owned()),
         (name, distance) => is_plain.then(|| format!("{name}+{distance:#x}")),
     }
