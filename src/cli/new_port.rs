@@ -53,7 +53,11 @@ impl Args {
         for file in &written.new_entries {
             tell(&format!("To write: {}", file.display()));
         }
-        tell(&format!("Wrote {0}. In {0}, `{1}` checks it.", path.display(), language.check_command()));
+        tell(&format!(
+            "Wrote {0}. In {0}, `{1}` checks it.",
+            path.display(),
+            language.check_command()
+        ));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -4,10 +4,10 @@
 mod clock;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
-#[path = "../support/symbol_writer.rs"]
-mod symbol_writer;
 #[path = "../support/new_port.rs"]
 mod new_port_project;
+#[path = "../support/symbol_writer.rs"]
+mod symbol_writer;
 
 mod answers;
 mod audit;

@@ -43,10 +43,13 @@ const RECORD: &str = r#"-3,2,-70000,0.4,1.5,-2.25,3.5,-9000000000,dgroup:0010,0x
 fn project() -> Mini {
     let code = hex::decode(CODE.replace(' ', "")).unwrap();
     let mini = Mini::with_data(NeWriter::default().code(&code), 0x100, DECLARATIONS);
-    let names = "small flag long real float double wide comp far raw self c grid[1][0].for".split(' ');
+    let names =
+        "small flag long real float double wide comp far raw self c grid[1][0].for".split(' ');
     let header: String = names.map(|it| format!(",from.{it}")).collect();
-    let start = r#",-3,2,-70000,0.4,1.5,-2.25,3.5,-9000000000,dgroup:0010,0x0102ff,"""a,\x00 """,b,9"#;
-    let calls = ["f".to_owned(), format!("match 200 {RECORD} 1,-2,3,-4"), r#"rand "ab" 1,-1"#.into()];
+    let start =
+        r#",-3,2,-70000,0.4,1.5,-2.25,3.5,-9000000000,dgroup:0010,0x0102ff,"""a,\x00 """,b,9"#;
+    let calls =
+        ["f".to_owned(), format!("match 200 {RECORD} 1,-2,3,-4"), r#"rand "ab" 1,-1"#.into()];
     let rows = calls.iter().zip(1..).map(|(call, step)| {
         format!("a,{step},\"{}\"{}\n", call.replace('"', "\"\""), ",".repeat(13))
     });
@@ -75,7 +78,10 @@ fn check_language(language: &str, check: &str, bodies: [(&str, &str); 3], mistak
 fn a_rust_project_takes_every_type() {
     let bodies = [
         ("src/entries/f.rs", "    state.to = state.from.clone();\n    Ok(())\n"),
-        ("src/entries/match_.rs", "    Ok(i16::from(state_ / 100) + i16::from(a3[1][0] - a3[0][1]))\n"),
+        (
+            "src/entries/match_.rs",
+            "    Ok(i16::from(state_ / 100) + i16::from(a3[1][0] - a3[0][1]))\n",
+        ),
         ("src/entries/rand.rs", "    Ok(5)\n"),
     ];
     check_language("rust", "cargo test parity", bodies, r"s/a3\[1\]\[0\]/a3[1][1]/");
@@ -95,8 +101,14 @@ fn a_python_project_takes_every_type() {
 fn a_c_project_takes_every_type() {
     let bodies = [
         ("entries/f.c", "    state->to = state->from;\n    return P16_RETURNED;\n"),
-        ("entries/match.c", "    *returned = state_ / 100 + a3[1][0] - a3[0][1];\n    return P16_RETURNED;\n"),
-        ("entries/rand.c", "    *x = (int16_t)borland_to_double(borland_from_long(5));\n    return P16_RETURNED;\n"),
+        (
+            "entries/match.c",
+            "    *returned = state_ / 100 + a3[1][0] - a3[0][1];\n    return P16_RETURNED;\n",
+        ),
+        (
+            "entries/rand.c",
+            "    *x = (int16_t)borland_to_double(borland_from_long(5));\n    return P16_RETURNED;\n",
+        ),
     ];
     check_language("c", "make parity", bodies, r"s/a3\[1\]\[0\]/a3[1][1]/");
 }
@@ -106,12 +118,21 @@ fn the_example_s_target_gives_a_project_that_runs() {
     let mini = project();
     let commands = "parity16 example demo; cd demo; parity16 new-port --language python
         parity16 replay traces/measured.csv --port 'python3 port/port.py'";
-    expect(&mini.project.path(""), commands, false, &["emulator: equal", "not ported", "`substep`"]).unwrap();
+    expect(
+        &mini.project.path(""),
+        commands,
+        false,
+        &["emulator: equal", "not ported", "`substep`"],
+    )
+    .unwrap();
     let listing = mini.project.read("demo/port/disassembly/substep.asm");
     for part in ["ball_count  ", "substep:", "resolve:", "; ball_count\n", "; the event sound\n"] {
         assert_has(&listing, part);
     }
-    assert_has(&mini.project.read("demo/port/state.py"), "return borland.Random(self, \"rand_seed\")");
+    assert_has(
+        &mini.project.read("demo/port/state.py"),
+        "return borland.Random(self, \"rand_seed\")",
+    );
 }
 
 #[test]
@@ -134,7 +155,10 @@ fn a_second_run_follows_the_target_and_loses_nothing() {
     assert_has(&text, "To write: port/entries/h.py");
     assert_has(&text, "port/entries/g.py belongs to no entry");
     assert_has(&project.read("port/state.py"), "score: int");
-    assert_eq!([project.read("port/entries/f.py"), project.read("port/entries/g.py")], ["mine", "mine too"]);
+    assert_eq!(
+        [project.read("port/entries/f.py"), project.read("port/entries/g.py")],
+        ["mine", "mine too"]
+    );
     assert!(!project.path("port/disassembly/g.asm").exists());
     assert_has(&project.run("new-port --language c", 2), "has a port in another language");
 }

@@ -36,7 +36,9 @@ fn string_type(scalar: Scalar) -> Option<(String, usize)> {
 
 fn declaration(plan: &Plan, kind: &Type, name: &str) -> String {
     let word = match kind {
-        Type::Array(element, count) => return declaration(plan, element, &format!("{name}[{count}]")),
+        Type::Array(element, count) => {
+            return declaration(plan, element, &format!("{name}[{count}]"));
+        }
         Type::Struct(layout) => &plan.record(layout).identifier,
         Type::Scalar(scalar) => match scalar {
             Scalar::I8 => "int8_t",
@@ -52,7 +54,9 @@ fn declaration(plan: &Plan, kind: &Type, name: &str) -> String {
             Scalar::F80 => "long double",
             Scalar::Far => "p16_pointer",
             Scalar::Bytes(count) => return format!("uint8_t {name}[{count}]"),
-            Scalar::PascalString(_) | Scalar::CString(_) => &string_type(*scalar).unwrap_or_default().0,
+            Scalar::PascalString(_) | Scalar::CString(_) => {
+                &string_type(*scalar).unwrap_or_default().0
+            }
         },
     };
     format!("{word} {name}")
@@ -68,7 +72,8 @@ fn prototype(plan: &Plan, function: &Function) -> String {
         let star = if is_changed && !is_array(kind) { "*" } else { "" };
         format!(", {}", declaration(plan, kind, &format!("{star}{name}")))
     };
-    let arguments = function.arguments.iter().map(|it| parameter(it.kind, &it.identifier, it.is_var));
+    let arguments =
+        function.arguments.iter().map(|it| parameter(it.kind, &it.identifier, it.is_var));
     let results = function.returned().map(|it| parameter(it.kind, &it.identifier, true));
     let parameters: String = arguments.chain(results).collect();
     format!("static int {}(State *state{parameters})", function_name(function))
@@ -99,7 +104,11 @@ fn state(plan: &Plan) -> String {
     for record in plan.records.iter().chain([&plan.state]) {
         text += "typedef struct {\n";
         for member in &record.members {
-            text += &format!("    {}; // {}\n", declaration(plan, member.kind, &member.identifier), member.note);
+            text += &format!(
+                "    {}; // {}\n",
+                declaration(plan, member.kind, &member.identifier),
+                member.note
+            );
         }
         if record.members.is_empty() {
             text += "    char unused; // C has no empty struct.\n";
@@ -111,7 +120,10 @@ fn state(plan: &Plan) -> String {
     }
     for (name, kinds) in plan.answers() {
         let kinds: Vec<_> = kinds.iter().map(ToString::to_string).collect();
-        text += &format!("// The answer {name} ({}): p16_ask(\"{name}\"), then p16_answer(0).\n", kinds.join(", "));
+        text += &format!(
+            "// The answer {name} ({}): p16_ask(\"{name}\"), then p16_answer(0).\n",
+            kinds.join(", ")
+        );
     }
     for function in &plan.functions {
         text += &format!("{};\n", prototype(plan, function));
@@ -147,8 +159,11 @@ fn show(plan: &Plan, kind: &Type, at: &Shown) -> String {
         Type::Array(element, count) => {
             let index = format!("i{loops}_");
             let (place, path) = (format!("{place}[{index}]"), format!("{path}[%d]"));
-            let body = show(plan, element, &Shown { place, path, loops: loops + 1, indent: indent + 1 });
-            format!("{margin}for (int {index} = 0; {index} < {count}; {index}++) {{\n{body}{margin}}}\n")
+            let body =
+                show(plan, element, &Shown { place, path, loops: loops + 1, indent: indent + 1 });
+            format!(
+                "{margin}for (int {index} = 0; {index} < {count}; {index}++) {{\n{body}{margin}}}\n"
+            )
         }
         Type::Struct(layout) => show_members(plan, plan.record(layout), at),
     }
@@ -157,7 +172,8 @@ fn show(plan: &Plan, kind: &Type, at: &Shown) -> String {
 fn show_members(plan: &Plan, record: &Record, at: &Shown) -> String {
     let dot = if at.path.is_empty() { "" } else { "." };
     let members = record.members.iter().map(|it| {
-        let (place, path) = (format!("{}.{}", at.place, it.identifier), format!("{}{dot}{}", at.path, it.name));
+        let (place, path) =
+            (format!("{}.{}", at.place, it.identifier), format!("{}{dot}{}", at.path, it.name));
         show(plan, it.kind, &Shown { place, path, ..*at })
     });
     members.collect()
@@ -167,7 +183,8 @@ fn call(plan: &Plan, function: &Function) -> String {
     // The suffix keeps a local from hiding a function or a type.
     let local = |name: &str| format!("{name}_value");
     let whole = |name: &str| Shown { place: local(name), path: name.into(), loops: 0, indent: 2 };
-    let declare = |kind, name| format!("        static {};\n", declaration(plan, kind, &local(name)));
+    let declare =
+        |kind, name| format!("        static {};\n", declaration(plan, kind, &local(name)));
     let pass = |kind, name, is_changed: bool| {
         format!(", {}{}", if is_changed && !is_array(kind) { "&" } else { "" }, local(name))
     };
@@ -175,7 +192,10 @@ fn call(plan: &Plan, function: &Function) -> String {
     let mut passed = String::new();
     for (index, it) in function.arguments.iter().enumerate() {
         text += &declare(it.kind, &it.identifier);
-        text += &format!("        p16_from_arg({index});\n{}", show(plan, it.kind, &whole(&it.identifier)));
+        text += &format!(
+            "        p16_from_arg({index});\n{}",
+            show(plan, it.kind, &whole(&it.identifier))
+        );
         passed += &pass(it.kind, &it.identifier, it.is_var);
     }
     for it in function.returned() {
@@ -185,13 +205,15 @@ fn call(plan: &Plan, function: &Function) -> String {
     }
     text += &format!("        int outcome = {}(&state{passed});\n", function_name(function));
     for it in &function.results {
-        text += &format!("        p16_to_result();\n{}", show(plan, it.kind, &whole(&it.identifier)));
+        text +=
+            &format!("        p16_to_result();\n{}", show(plan, it.kind, &whole(&it.identifier)));
     }
     text + "        return outcome;\n    }\n"
 }
 
 fn main(plan: &Plan) -> String {
-    let includes: String = plan.functions.iter().map(|it| format!("#include \"{}\"\n", entry_path(it))).collect();
+    let includes: String =
+        plan.functions.iter().map(|it| format!("#include \"{}\"\n", entry_path(it))).collect();
     let calls: String = plan.functions.iter().map(|it| call(plan, it)).collect();
     let state = Shown { place: "state".into(), path: String::new(), loops: 0, indent: 1 };
     format!(

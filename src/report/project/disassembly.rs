@@ -44,7 +44,10 @@ fn text(plan: &Plan, function: &Function) -> String {
 
 fn heading(plan: &Plan, function: &Function) -> Vec<String> {
     let mut lines = vec![
-        format!("`{}` and what it calls. This is the program's code: share it only if you may.", function.entry.name),
+        format!(
+            "`{}` and what it calls. This is the program's code: share it only if you may.",
+            function.entry.name
+        ),
         String::new(),
     ];
     let variables = plan.target.layout.variables();
@@ -62,7 +65,8 @@ fn field_at(plan: &Plan, at: Location) -> Option<String> {
 }
 
 fn intercept_at<'a>(plan: &Plan<'a>, start: Location) -> Option<&'a Intercept> {
-    let is_there = |it: &&Intercept| matches!(it.callee, Callee::Function { at, .. } if at == start);
+    let is_there =
+        |it: &&Intercept| matches!(it.callee, Callee::Function { at, .. } if at == start);
     plan.target.intercepts.iter().find(is_there)
 }
 

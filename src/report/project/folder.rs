@@ -57,7 +57,11 @@ impl<'a> Folder<'a> {
     /// Writes nothing if anything is in the way.
     pub fn write(&self, language: Language, files: &[File]) -> Result<Written> {
         let is_same = self.language().is_none_or(|it| it == language);
-        ensure!(is_same, "{} has a port in another language; choose a folder with -o", self.path.display());
+        ensure!(
+            is_same,
+            "{} has a port in another language; choose a folder with -o",
+            self.path.display()
+        );
         let mut due = Vec::new();
         for file in files {
             if self.is_due(file)? {
@@ -71,8 +75,13 @@ impl<'a> Folder<'a> {
         let is_current = |path: &str| files.iter().any(|it| it.path == path);
         for (path, known) in self.earlier.iter().flat_map(|it| &it.generated) {
             let full = self.path.join(path);
-            let is_inside = Path::new(path).components().all(|it| matches!(it, std::path::Component::Normal(_)));
-            if is_inside && !is_current(path) && content(&full)?.is_some_and(|it| hash(&it) == *known) {
+            let is_inside = Path::new(path)
+                .components()
+                .all(|it| matches!(it, std::path::Component::Normal(_)));
+            if is_inside
+                && !is_current(path)
+                && content(&full)?.is_some_and(|it| hash(&it) == *known)
+            {
                 fs_err::remove_file(full)?;
             }
         }
@@ -83,13 +92,17 @@ impl<'a> Folder<'a> {
         let record = Record {
             version: VERSION,
             language,
-            generated: generated.iter().map(|it| (it.path.clone(), hash(it.text.as_bytes()))).collect(),
+            generated: generated
+                .iter()
+                .map(|it| (it.path.clone(), hash(it.text.as_bytes())))
+                .collect(),
             begun: users.iter().map(|it| &it.path).chain(left_over.clone()).cloned().collect(),
         };
         whole_file::replace(&self.path.join(RECORD), |out| {
             Ok(writeln!(out, "{}", serde_json::to_string_pretty(&record)?)?)
         })?;
-        let entries = due.iter().filter(|it| it.is_users && it.path.starts_with(language.entries_folder()));
+        let entries =
+            due.iter().filter(|it| it.is_users && it.path.starts_with(language.entries_folder()));
         Ok(Written {
             new_entries: entries.map(|it| self.path.join(&it.path)).collect(),
             left_over: left_over.iter().map(|it| self.path.join(it)).collect(),
@@ -103,7 +116,10 @@ impl<'a> Folder<'a> {
             return Ok(false);
         }
         let Some(earlier) = &self.earlier else {
-            anyhow::bail!("{} exists, so nothing is written; choose a folder with -o", path.display());
+            anyhow::bail!(
+                "{} exists, so nothing is written; choose a folder with -o",
+                path.display()
+            );
         };
         let known = earlier.generated.get(&file.path);
         // An edit stays for as long as there is nothing new to put in its place.

@@ -36,6 +36,7 @@ pub(super) fn files(language: Language) -> Vec<File> {
 
 fn manifest(folder: &str, name: &str, rest: &str) -> File {
     let version = env!("CARGO_PKG_VERSION");
-    let package = format!("[package]\nname = \"{name}\"\nversion = \"{version}\"\nedition = \"2024\"\n");
+    let package =
+        format!("[package]\nname = \"{name}\"\nversion = \"{version}\"\nedition = \"2024\"\n");
     File::generated(format!("kit/{folder}/Cargo.toml"), package + rest)
 }

@@ -95,7 +95,8 @@ pub fn files(target: &Target, language: Language, around: &Surroundings) -> Vec<
 const PROGRAM_FILE: &str = ".parity16-path";
 
 /// The first line of a generated source file, without the marks of a comment.
-const GENERATED: &str = "`parity16 new-port` writes this from the target. Run it again after a change there.";
+const GENERATED: &str =
+    "`parity16 new-port` writes this from the target. Run it again after a change there.";
 
 /// The README, with the language's own part in it.
 fn readme(plan: &Plan, around: &Surroundings, own_part: &str) -> File {

@@ -93,7 +93,8 @@ mod tests {
     fn any_name_becomes_an_identifier_of_its_own() {
         let mut names = Names::new(Language::Rust);
         let given = ["type", "ball[0].x", "ball_0_x", "Ball_0_X", "1", "größe", "分", "_", "__x"];
-        let wanted = ["type_", "ball_0_x", "ball_0_x_2", "Ball_0_X_3", "a1", "gr_e", "a", "a_2", "x"];
+        let wanted =
+            ["type_", "ball_0_x", "ball_0_x_2", "Ball_0_X_3", "a1", "gr_e", "a", "a_2", "x"];
         assert_eq!(given.map(|it| names.add(it)), wanted);
         assert_eq!(["flipper_key", "state"].map(|it| names.add_type(it)), ["FlipperKey", "State_"]);
     }

@@ -57,7 +57,8 @@ impl<'a> Plan<'a> {
         let mut types = Names::new(language);
         let records = target.structs.values().map(|layout| {
             let members = layout.members.iter();
-            let members = members.map(|(name, kind, at)| (name, kind, format!("{kind} at +{at:#x}")));
+            let members =
+                members.map(|(name, kind, at)| (name, kind, format!("{kind} at +{at:#x}")));
             Record::new(Some(layout), types.add_type(&layout.name), members, language)
         });
         let variables = target.layout.variables().iter().map(|it| {
@@ -109,7 +110,8 @@ impl<'a> Plan<'a> {
     pub fn events(&self) -> impl Iterator<Item = (&'a str, String)> {
         self.target.intercepts.iter().filter_map(|it| {
             let arguments = it.signature.compared_parameters();
-            let arguments: Vec<_> = arguments.map(|it| format!("{}: {}", it.name, it.kind)).collect();
+            let arguments: Vec<_> =
+                arguments.map(|it| format!("{}: {}", it.name, it.kind)).collect();
             Some((it.event.as_deref()?, arguments.join(", ")))
         })
     }
@@ -135,8 +137,12 @@ impl<'a> Record<'a> {
         language: Language,
     ) -> Self {
         let mut names = Names::new(language);
-        let members =
-            members.map(|(name, kind, note)| Member { identifier: names.add(name), name, kind, note });
+        let members = members.map(|(name, kind, note)| Member {
+            identifier: names.add(name),
+            name,
+            kind,
+            note,
+        });
         Self { layout, identifier, members: members.collect() }
     }
 }
@@ -182,6 +188,9 @@ impl<'a> Function<'a> {
             }
             _ => String::new(),
         };
-        vec![format!("The entry `{name}`, at {at}{end}. The original is in {}.", self.disassembly())]
+        vec![format!(
+            "The entry `{name}`, at {at}{end}. The original is in {}.",
+            self.disassembly()
+        )]
     }
 }

@@ -51,15 +51,21 @@ fn imports<'a>(plan: &Plan, kinds: impl Iterator<Item = &'a Type>) -> [Vec<Strin
 
 fn entry(plan: &Plan, function: &Function) -> String {
     let arguments = function.arguments.iter();
-    let parameters: String =
-        arguments.clone().map(|it| format!(", {}: {}", it.identifier, hint(plan, it.kind))).collect();
+    let parameters: String = arguments
+        .clone()
+        .map(|it| format!(", {}: {}", it.identifier, hint(plan, it.kind)))
+        .collect();
     let results: Vec<_> = function.results.iter().map(|it| hint(plan, it.kind)).collect();
     let (result, order) = match &results[..] {
         [] => ("None".to_owned(), String::new()),
         [only] if !function.results[0].is_argument => (only.clone(), String::new()),
         _ => {
             let names: Vec<_> = function.results.iter().map(|it| &*it.identifier).collect();
-            let result = if let [only] = &results[..] { only.clone() } else { format!("tuple[{}]", results.join(", ")) };
+            let result = if let [only] = &results[..] {
+                only.clone()
+            } else {
+                format!("tuple[{}]", results.join(", "))
+            };
             (result, format!("    # It returns: {}\n", names.join(", ")))
         }
     };

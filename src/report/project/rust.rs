@@ -82,7 +82,8 @@ fn arm(function: &Function) -> String {
 }
 
 fn dispatch(plan: &Plan) -> String {
-    let modules: String = plan.functions.iter().map(|it| format!("pub mod {};\n", it.identifier)).collect();
+    let modules: String =
+        plan.functions.iter().map(|it| format!("pub mod {};\n", it.identifier)).collect();
     let arms: String = plan.functions.iter().map(arm).collect();
     format!(
         "// {GENERATED}\n#![allow(non_snake_case)]\n\n{modules}\nuse crate::state::{{PortCall, PortError, State}};\n\n\
@@ -95,10 +96,15 @@ fn dispatch(plan: &Plan) -> String {
 fn show(kind: &Type, name: &str, place: &str) -> String {
     match kind {
         Type::Scalar(_) => format!("fields.field(\"{name}\", {place})"),
-        Type::Struct(_) => format!("fields.group(\"{name}\", |fields| Shown::show({place}, fields))"),
+        Type::Struct(_) => {
+            format!("fields.group(\"{name}\", |fields| Shown::show({place}, fields))")
+        }
         Type::Array(element, _) => match **element {
             Type::Scalar(_) => format!("fields.array(\"{name}\", {place})"),
-            _ => format!("fields.each(\"{name}\", {place}, |fields, it| {})", show(element, "", "it")),
+            _ => format!(
+                "fields.each(\"{name}\", {place}, |fields, it| {})",
+                show(element, "", "it")
+            ),
         },
     }
 }
@@ -168,7 +174,8 @@ fn drawing(plan: &Plan) -> Option<String> {
 
 fn state(plan: &Plan) -> String {
     let dialect = if plan.runtime.dialect == Some(RealDialect::Tpw) { "Tpw" } else { "Bp7" };
-    let mut text = format!("// {GENERATED}\n") + &include_str!("templates/rust_state.txt").replace("{dialect}", dialect);
+    let mut text = format!("// {GENERATED}\n")
+        + &include_str!("templates/rust_state.txt").replace("{dialect}", dialect);
     let events = plan.events().map(|(name, arguments)| {
         format!("The event {name}({arguments}): call.event(\"{name}\", [value.into(), ...])")
     });
