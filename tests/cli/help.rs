@@ -59,7 +59,7 @@ fn every_json_report_has_a_version() {
             "diff" => "good.csv good.csv",
             "inspect" => "good.csv --case walk --step 1",
             "hunt" => "--target demo/parity.toml --cases 50 --threads 1",
-            "info" | "functions" => "TINY.EXE",
+            "info" | "functions" | "symbols" => "TINY.EXE",
             "learn" => "made.run 1000:0000..1000:0001 -o learned",
             "disasm" => "TINY.EXE seg1:0000",
             "call" => "TINY.EXE seg1:0012 --reg bx=2",

@@ -125,8 +125,8 @@ fn the_example_s_target_gives_a_project_that_runs() {
         &["emulator: equal", "not ported", "`substep`"],
     )
     .unwrap();
-    let listing = mini.project.read("demo/port/disassembly/substep.asm");
-    for part in ["ball_count  ", "substep:", "resolve:", "; ball_count\n", "; the event sound\n"] {
+    let listing = mini.project.read("demo/port/disassembly/timer.asm");
+    for part in ["ball_count  ", "substep:", "; ball_count\n", "; the entry substep\n"] {
         assert_has(&listing, part);
     }
     assert_has(
