@@ -10,7 +10,7 @@ use crate::project::{expect, write_body};
 
 const IS_WITHIN: &str = "    let distance = (Real::from(a1).sqr() + Real::from(a2).sqr()).value()?;
     let limit = Real::from(i32::from(a3) * 1000).sqr().value()?;
-    Ok((distance < limit).into())
+    Ok(distance.compare(limit).is_lt().into())
 ";
 
 /// `folder` holds game.run.
