@@ -31,8 +31,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from typing import Any, NamedTuple, NoReturn, Optional
 
-__all__ = ["Call", "DivideFault", "Pointer", "RunError", "State", "X87Exception", "serve"]
-__all__ += ["div", "f32", "i8", "i16", "i32", "mod", "u8", "u16", "u32"]
+__all__ = ["Call", "DivideFault", "NotLegal", "Pointer", "RunError", "State", "X87Exception"]
+__all__ += ["serve", "div", "f32", "i8", "i16", "i32", "mod", "u8", "u16", "u32"]
 
 # A far pointer is an address as the target spells it, such as "node+0x0004", or None for nil.
 Pointer = Optional[str]
@@ -52,6 +52,10 @@ class DivideFault(Exception):
 
 class X87Exception(Exception):
     """Ends the call as an unmasked denormal operand or inexact result does."""
+
+
+class NotLegal(Exception):
+    """Says that the program never has this state or these arguments. It may take a reason."""
 
 
 def _wrapping(bits: int, is_signed: bool) -> Callable[[int], int]:
@@ -570,6 +574,8 @@ class _Port:
                 result = entry.function(self.state, call, *arguments)
             except NotImplementedError:
                 return ["unported"]
+            except NotLegal as error:
+                return [*call._lines, " ".join(["illegal", *str(error).split()])]
             except _NoAnswer:
                 outcome = []
             except (RunError, _of_borland("RunError", RunError)) as error:

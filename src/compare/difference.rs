@@ -4,7 +4,7 @@ use borland::Real48;
 use serde::Serialize;
 
 use super::Draws;
-use crate::spec::{ANSWERS_COLUMN, Asked, Extended, Field, Value};
+use crate::spec::{ANSWERS_COLUMN, Asked, Extended, Field, Outcome, Value};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Difference {
@@ -21,6 +21,9 @@ pub struct Difference {
     pub draws: Option<Draws>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Whether `got` is a port's answer that the state is not legal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_legal: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +65,13 @@ impl Difference {
             _ => None,
         };
         Self { real48, f80, ..Self::new(name, expected, got) }
+    }
+
+    pub fn of_outcomes(expected: &Outcome, got: &Outcome) -> Self {
+        let not_legal = got.is_not_legal();
+        let note = "the port calls the state before this step not legal, but the original had it";
+        let note = not_legal.then(|| note.to_owned());
+        Self { not_legal, note, ..Self::new("result", expected, got) }
     }
 
     pub fn of_answers(expected: &Asked, got: &Asked) -> Self {

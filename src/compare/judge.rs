@@ -241,7 +241,7 @@ impl StepPair for RowAndStep<'_> {
             let expected = expected.unwrap_or(&nothing);
             found.mismatch(gap, || match (expected.values(), got.values()) {
                 ([expected], [got]) => Difference::of_values("result", expected, got),
-                _ => Difference::new("result", expected, got),
+                _ => Difference::of_outcomes(expected, got),
             });
         }
         Ok(expected.map_or(0, |it| it.values().len() as u64))

@@ -11,6 +11,7 @@ use crate::spec::path_pattern;
 /// `diff` has no target to bound the names of entries.
 const MAX_ENTRIES: usize = 1024;
 const OTHER_ENTRIES: &str = "(others)";
+const NOT_LEGAL: &str = "called not legal";
 const EXAMPLE_DIFFERENCES: usize = 4;
 
 /// The divergences of one entry against one engine.
@@ -25,7 +26,8 @@ pub struct EntrySummary {
     pub differs: Vec<Differing>,
 }
 
-/// One thing that differs: a field with `*` for its indexes, or a reserved column.
+/// One thing that differs: a field with `*` for its indexes, a reserved column, or the port's
+/// answer that a state is not legal.
 #[derive(Clone, Debug, Serialize)]
 pub struct Differing {
     pub what: String,
@@ -54,7 +56,8 @@ impl Tally {
         entry.steps += 1;
         let mut things = IndexMap::<_, Vec<_>>::new();
         for difference in &divergence.differences {
-            things.entry(path_pattern(&difference.field)).or_default().push(difference);
+            let what = if difference.not_legal { NOT_LEGAL } else { &difference.field };
+            things.entry(path_pattern(what)).or_default().push(difference);
         }
         for (what, own) in things {
             let (steps, smallest) = entry.things.entry(what).or_default();

@@ -53,6 +53,12 @@ impl Display for Summary {
                     write!(f, ", {count} failed in the {side}")?;
                 }
             }
+            if entry.legal.not_legal > 0 {
+                write!(f, ", {} that the port called not legal", entry.legal.not_legal)?;
+            }
+            if entry.legal.unrepaired > 0 {
+                write!(f, "; {} could not be made legal", counted(entry.legal.unrepaired, "case"))?;
+            }
             writeln!(f)?;
         }
         write_notes(f, self)?;
@@ -163,6 +169,24 @@ fn reasons(summary: &Summary) -> Vec<String> {
                 "`{name}` ran out of answers in {}; give the hunt traces that have them, and keep \
                  it from waiting for one that never comes with [ranges]",
                 counted(entry.unanswered, "case")
+            ),
+            Shortfall::MostUnrepaired => format!(
+                "{} of `{name}` could not be made legal, and only {} ran; check that its \
+                 conditions and [ranges] can all hold, or give the hunt a trace of it",
+                counted(entry.legal.unrepaired, "case"),
+                entry.cases
+            ),
+            Shortfall::MostDeclined => format!(
+                "the port called {} of {} of `{name}` not legal; state its conditions as the \
+                 entry's `legal` in the target, so that the hunt makes legal cases",
+                entry.legal.not_legal,
+                counted(entry.cases, "case")
+            ),
+            Shortfall::DeclinedCode => format!(
+                "the original took {} only in the {} of `{name}` that the port called not legal; \
+                 if the port is right, state its conditions as the entry's `legal` in the target",
+                counted(entry.legal.uncompared_edges.len() as u64, "edge"),
+                counted(entry.legal.not_legal, "step")
             ),
             Shortfall::PortNeverAnswered => {
                 format!("the port never answered `{name}`; --entry chooses the entries to hunt")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Exempt, Signature, Value};
+use super::{Exempt, LegalCondition, Signature, Value};
 use crate::image::Location;
 use crate::machine::{Import, Interrupt};
 
@@ -32,6 +32,8 @@ pub struct Entry {
     pub scratch: Exempt,
     /// The entry whose calls make up a step of this one, as an index into the target's.
     pub substeps: Option<usize>,
+    /// The conditions for all entries, and then its own.
+    pub legal: Vec<Arc<LegalCondition>>,
 }
 
 impl Entry {

@@ -44,6 +44,7 @@ impl Target {
             locals: 0..0,
             scratch: Default::default(),
             substeps: None,
+            legal: Vec::new(),
         })
     }
 

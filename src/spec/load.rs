@@ -51,6 +51,7 @@ impl Target {
         target.load_marks(source, &file.known_divergence)?;
         target.load_reading(source, file)?;
         target.load_ranges(source, &file.ranges)?;
+        target.load_legal(source, file)?;
         target.load_start(source, &file.start)?;
         target.load_runtime(source, &file.runtime)?;
         target.scene = Scene::load(source, &file.scene, &target.layout)?;

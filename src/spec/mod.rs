@@ -5,6 +5,7 @@
 
 mod answers;
 mod calls;
+pub mod condition;
 mod data_files;
 mod description;
 mod entry;
@@ -15,6 +16,7 @@ mod generator;
 mod known_divergence;
 mod layout;
 mod left_out;
+mod legal;
 mod load;
 mod load_code;
 mod load_drawing;
@@ -53,6 +55,7 @@ pub use generator::Generator;
 pub use known_divergence::Mark;
 pub use layout::{Field, Layout, State, Variable};
 pub use left_out::LeftOut;
+pub use legal::LegalCondition;
 pub use place::{Place, parse_field};
 pub use pointees::{Pointee, Pointees};
 pub use ranges::{Bounds, Ranges, path_pattern};

@@ -26,6 +26,8 @@ pub(super) struct File {
     #[serde(rename = "version")]
     _version: i64,
     pub port: Option<String>,
+    #[serde(default)]
+    pub legal: Vec<Text>,
     pub program: Program,
     #[serde(default)]
     pub start: Start,
@@ -126,6 +128,8 @@ pub(super) struct Struct {
 pub(super) struct Entry {
     pub at: Text,
     pub substeps: Option<Text>,
+    #[serde(default)]
+    pub legal: Vec<Text>,
     #[serde(default)]
     pub until: Vec<Text>,
     pub near: Option<bool>,

@@ -220,7 +220,12 @@ fn require_version(source: &Source) -> Result<()> {
 /// Comments, layout and order never do.
 fn hash_of_target(text: &str) -> Result<String> {
     let mut table: toml::Table = text.parse()?;
-    table.retain(|key, _| !["port", "ranges", "scene", "left_out"].contains(&key));
+    table.retain(|key, _| !["port", "ranges", "legal", "scene", "left_out"].contains(&key));
+    if let Some(entries) = table.get_mut("entries").and_then(|it| it.as_table_mut()) {
+        for entry in entries.iter_mut().filter_map(|(_, it)| it.as_table_mut()) {
+            entry.remove("legal");
+        }
+    }
     if let Some(program) = table.get_mut("program").and_then(|it| it.as_table_mut()) {
         program.retain(|key, _| !["file", "symbols"].contains(&key));
     }

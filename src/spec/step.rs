@@ -39,6 +39,9 @@ pub enum Outcome {
     DivideFault,
     /// The x87 raised an exception for a denormal operand or an inexact result.
     X87Exception,
+    /// A port says that the program never has the state or the arguments, and maybe why. No
+    /// original and no trace has this outcome, so it agrees with none.
+    NotLegal(String),
 }
 
 impl Default for Outcome {
@@ -50,6 +53,10 @@ impl Default for Outcome {
 impl Outcome {
     pub fn ends_case(&self) -> bool {
         !matches!(self, Self::Returned(_))
+    }
+
+    pub fn is_not_legal(&self) -> bool {
+        matches!(self, Self::NotLegal(_))
     }
 
     /// An error has no values.
@@ -86,6 +93,8 @@ impl fmt::Display for Outcome {
             Self::RuntimeError(code) => write!(f, "E{code}"),
             Self::DivideFault => f.write_str(DIVIDE_FAULT),
             Self::X87Exception => f.write_str(X87_EXCEPTION),
+            Self::NotLegal(reason) if reason.is_empty() => f.write_str("not legal"),
+            Self::NotLegal(reason) => write!(f, "not legal ({reason})"),
         }
     }
 }

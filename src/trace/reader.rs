@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::carry::Carry;
 use super::{Description, Digest, Digester, Header, Printed, Role, Rounding, Rows};
-use crate::spec::{Call, Event, Outcome, Scalar, State, Step, Target, Type, ValueTexts};
+use crate::spec::condition::Moment;
+use crate::spec::{Call, Event, Layout, Outcome, Scalar, State, Step, Target, Type, ValueTexts};
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -30,6 +31,12 @@ pub struct Row {
 }
 
 impl Row {
+    /// The row as a condition sees it.
+    pub fn moment<'a>(&'a self, layout: &'a Layout) -> Moment<'a> {
+        let (call, events) = (self.call.as_ref(), self.events.as_deref().unwrap_or_default());
+        Moment { layout, state: &self.state, call, step: self.step, events }
+    }
+
     /// The row as it would be read from a trace that has `step` here, with every column.
     pub(crate) fn stating(self, step: &Step) -> Self {
         let Step { state, outcome, events, .. } = step.clone();

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use csv::{QuoteStyle, ReaderBuilder, WriterBuilder};
 
 use super::rows::case_cell;
@@ -84,6 +84,8 @@ impl<'a> TraceWriter<'a> {
 
     /// A `recorded` digest is kept, even if it does not fit the step.
     pub fn copy_step(&mut self, call: &Call, step: &Step, recorded: Option<Digest>) -> Result<()> {
+        let outcome = &step.outcome;
+        ensure!(!outcome.is_not_legal(), "the port answers {outcome}, which a trace cannot hold");
         self.step += 1;
         self.used.iter_mut().for_each(|it| it.add(call, &step.events));
         let (entry, result) = (self.target.call_text(call), step.outcome.to_string());

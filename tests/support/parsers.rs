@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use parity16::analysis::explain::Condition;
 use parity16::analysis::info::Info;
 use parity16::borland::Real48;
 use parity16::compare::{Status, diff_files};
@@ -14,6 +13,7 @@ use parity16::image::{Program, Symbols};
 use parity16::machine::FarPtr;
 use parity16::machine::Selector;
 use parity16::machine::snapshot::Snapshot;
+use parity16::spec::condition::{Condition, Past, Subject};
 use parity16::spec::{StartValues, Target, Type, parse_field};
 use parity16::trace::{Role, Row, TraceReader};
 use sha2::{Digest, Sha256};
@@ -145,9 +145,12 @@ pub fn condition(input: &[u8]) -> bool {
         static ROWS: Vec<Row> = tiny_rows(&own(crate::seeds::TINY_TRACE), Role::Recording).unwrap();
     }
     let text = String::from_utf8_lossy(input);
-    let Ok(mut condition) = Condition::parse(&text, &TINY) else { return false };
+    let Ok(condition) = Condition::parse(&text, &TINY, Subject::Rows) else { return false };
+    let mut past = Past::default();
     let mut truths = || -> Vec<_> {
-        ROWS.with(|rows| rows.iter().map(|row| condition.holds(row, &TINY.layout)).collect())
+        ROWS.with(|rows| {
+            rows.iter().map(|row| condition.holds(row.moment(&TINY.layout), &mut past)).collect()
+        })
     };
     assert_eq!(truths(), truths(), "step 0 starts afresh");
     true

@@ -126,6 +126,7 @@ pub fn condition() -> Vec<Vec<u8>> {
         "x < prev(x) or not changed(name) for 2 steps",
         "abs(speed * -2.5) >= (seed & 0xff) % 3 && step <> 1",
         "called(beep -1) and entry(tick) || speed == 1.5",
+        "distinct(x, limit except 0) and all(sum(x * i, 2) > floor(speed) for i in 0..x)",
     ])
 }
 

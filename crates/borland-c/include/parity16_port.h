@@ -41,6 +41,8 @@ typedef struct {
 
 /* What `call` returns, besides the number of a runtime error. An error of borland.h fits too. */
 enum { P16_RETURNED = 0, P16_DIVIDE_FAULT = -1, P16_X87_EXCEPTION = -87, P16_UNKNOWN_ENTRY = -100 };
+/* It may also say that the program never has this state or these arguments. */
+enum { P16_NOT_LEGAL = -101 };
 
 enum { P16_LINE_ = 1 << 20, P16_WORDS_ = 256, P16_NAME_ = 256 };
 
@@ -353,6 +355,8 @@ static inline void p16_call_(int (*call)(const char *entry)) {
         puts("done EDIVIDE");
     } else if (outcome == P16_X87_EXCEPTION) {
         puts("done EX87");
+    } else if (outcome == P16_NOT_LEGAL) {
+        puts("illegal");
     } else if (outcome == P16_UNKNOWN_ENTRY) {
         puts("unported");
     } else {

@@ -101,6 +101,9 @@ pub enum PortError {
     NoAnswer,
     /// The port does not have this entry yet. It is reported as not ported, and never as equal.
     UnknownEntry,
+    /// The program never has this state or these arguments, for this reason. `hunt` counts such a
+    /// case and does not compare it. On a step of a trace it is a divergence.
+    NotLegal(String),
     /// Anything else that keeps the port from answering, so that nothing can be judged.
     Failed(String),
 }
@@ -113,6 +116,7 @@ impl fmt::Display for PortError {
             Self::X87Exception => f.write_str("x87 exception"),
             Self::NoAnswer => f.write_str("the step has no answer left"),
             Self::UnknownEntry => f.write_str("the port does not have this entry"),
+            Self::NotLegal(reason) => write!(f, "the state is not legal: {reason}"),
             Self::Failed(text) => f.write_str(text),
         }
     }

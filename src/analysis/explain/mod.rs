@@ -1,7 +1,6 @@
 //! From a step that differs to the code that is responsible for it.
 
 pub mod arithmetic;
-mod condition;
 mod cut;
 mod describe;
 mod explanation;
@@ -20,7 +19,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-pub use condition::Condition;
 pub use explanation::{Cause, Change, Events, Explanation, Group, Substep};
 pub use inputs::{Input, Inputs};
 pub use site::{CodePlace, Site};

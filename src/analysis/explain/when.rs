@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Condition, Inspector, StepId};
+use super::{Inspector, StepId};
+use crate::spec::condition::{Condition, Past, Subject};
 use crate::spec::{State, Target, Value};
 use crate::support::interrupt;
 use crate::trace::{Role, Row, TraceReader};
@@ -55,7 +56,8 @@ impl Inspector {
     pub fn first_step_where(&self, text: &str, case: Option<&str>) -> Result<Option<History>> {
         let target = &*self.target;
         let mut reader = TraceReader::open(&self.trace, Role::Recording, target, &self.start)?;
-        let mut condition = Condition::parse(text, target)?;
+        let (condition, mut past) =
+            (Condition::parse(text, target, Subject::Rows)?, Past::default());
         let unrecorded =
             condition.fields.iter().find(|it| !reader.header.fields.contains(it)).copied();
         let mut so_far = CaseChanges::default();
@@ -70,7 +72,7 @@ impl Inspector {
                 ensure!(row.is_whole, "the trace does not say what `{name}` is at line {line}");
             }
             so_far.note(&row, target);
-            if condition.holds(&row, &target.layout) {
+            if condition.holds(row.moment(&target.layout), &mut past) {
                 let changes = so_far.changes(row.step, &condition, target);
                 let (condition, id) = (text.to_owned(), StepId::of(&row));
                 return Ok(Some(History { condition, id, line: row.line, changes }));

@@ -33,6 +33,7 @@ enum Part {
     Result,
     Calls,
     Answers,
+    NotLegal,
 }
 
 impl FindingCause {
@@ -46,6 +47,7 @@ impl FindingCause {
             Part::Pattern(index) => space.patterns.get_index(index).map(|(name, _)| name.as_str()),
             Part::Result => Some("result"),
             Part::Calls => Some("calls"),
+            Part::NotLegal => Some("what is legal"),
             Part::Answers => Some(ANSWERS_COLUMN),
         });
         names.map(str::to_owned).collect()
@@ -116,7 +118,8 @@ fn differences(setup: &HuntSetup, original: &Step, port: &Step) -> Vec<(Part, Di
     };
     let mut all: Vec<_> = fields.into_iter().map(of_field).collect();
     if original.outcome != port.outcome {
-        all.push((Part::Result, Difference::new("result", &original.outcome, &port.outcome)));
+        let part = if port.outcome.is_not_legal() { Part::NotLegal } else { Part::Result };
+        all.push((part, Difference::of_outcomes(&original.outcome, &port.outcome)));
     }
     if both_returned && original.events != port.events {
         let [expected, got] = [original, port].map(|it| Event::joined(&it.events));

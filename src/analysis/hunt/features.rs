@@ -1,5 +1,6 @@
 //! The features that make a step worth keeping. They come from the original, never the port.
 
+use super::corpus::Corpus;
 use super::rng::stable_hash;
 use super::space::Space;
 use crate::cpu::unicorn::Edges;
@@ -72,6 +73,11 @@ pub fn of_edges(edges: &Edges, agrees: bool, mut note: impl FnMut(Key)) {
     }
 }
 
+/// Whether a step that was compared has taken the edge.
+pub fn has_edge(corpus: &Corpus, edge: usize) -> bool {
+    [0, DIVERGING].iter().any(|it| corpus.find(Key(edge * KEYS_PER_EDGE + it)).is_some())
+}
+
 pub fn of_effects(
     space: &Space,
     (before, entry, step): (&State, usize, &Step),
@@ -86,7 +92,7 @@ pub fn of_effects(
         Outcome::Returned(values) => stable_hash((entry, small(values))),
         Outcome::RuntimeError(code) => stable_hash((entry, 17_usize, code)),
         Outcome::DivideFault => stable_hash((entry, 18_usize)),
-        Outcome::X87Exception => stable_hash((entry, 19_usize)),
+        Outcome::X87Exception | Outcome::NotLegal(_) => stable_hash((entry, 19_usize)),
     }));
     for event in &step.events {
         note(Key::effect(stable_hash((entry, &event.name, step.events.len().min(4)))));

@@ -9,6 +9,7 @@ mod cause;
 mod corpus;
 mod features;
 mod findings;
+mod legal;
 mod mutate;
 mod operands;
 mod options;
@@ -37,6 +38,7 @@ use self::answers::KnownAnswers;
 use self::case::Case;
 use self::corpus::Corpus;
 use self::findings::Findings;
+use self::legal::RealSteps;
 use self::pool::WorkerPool;
 use self::space::Space;
 use self::summary::Passing;
@@ -75,6 +77,7 @@ struct HuntSetup<'a> {
     plainest: State,
     starts: Vec<Case>,
     answers: KnownAnswers,
+    real: RealSteps,
     began: Instant,
 }
 
@@ -104,7 +107,7 @@ pub fn hunt(
     let mut original = checked_emulator(target, Scrutiny::Usual)?;
     let mut total = RoundResult::new(target, 0);
     let (calls, traces) = (&options.start_calls, &options.traces);
-    let (starts, answers) =
+    let (starts, answers, real) =
         starts::gather(target, &space, &mut original.emulator, calls, traces, &mut total.warnings)?;
     let start = original.emulator.start_state().clone();
     let plainest = starts::plainest(&space, &start, &starts[0].state);
@@ -116,6 +119,7 @@ pub fn hunt(
         plainest,
         starts,
         answers,
+        real,
         began: Instant::now(),
     };
     let corpus = RwLock::new(Corpus::new());
@@ -193,7 +197,7 @@ impl Search<'_> {
     }
 
     fn finish(self) -> Result<Summary> {
-        let Self { mut worker, corpus, total, findings } = self;
+        let Self { mut worker, corpus, mut total, findings } = self;
         let HuntSetup { target, options, starts, began, .. } = worker.setup;
         let (corpus, seconds) =
             (corpus.read().unwrap_or_else(PoisonError::into_inner), began.elapsed().as_secs_f64());
@@ -206,6 +210,10 @@ impl Search<'_> {
         let name = |entry: usize| target.entries[entry].name.clone();
         worker.original.found.add(total.found);
         let starts = total.cases.min(starts.len() as u64);
+        let unrepaired: u64 = total.entries.iter().map(|it| it.legal.unrepaired).sum();
+        for entry in &mut total.entries {
+            entry.legal.uncompared_edges.retain(|&it| !features::has_edge(&corpus, it));
+        }
         Ok(Summary {
             seed: options.seed,
             shard: options.shard,
@@ -213,7 +221,7 @@ impl Search<'_> {
             first: options.first,
             seconds,
             starts,
-            cases: total.cases - starts,
+            cases: total.cases - starts - unrepaired,
             edges: corpus.edge_count(),
             entries: options.entries.iter().map(|&it| total.entries[it].clone()).collect(),
             not_hunted: (0..target.entries.len())

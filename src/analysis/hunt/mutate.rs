@@ -4,12 +4,14 @@ mod copying;
 
 use super::case::{Case, MAX_STEPS, copy_call};
 use super::corpus::{Corpus, Example};
+use super::legal::{MayChange, repair};
 use super::operands::{OperandGoal, Solution};
 use super::rng::CaseRng;
 use super::space::Space;
-use crate::spec::State;
+use crate::spec::{State, Target};
 
 pub struct Mutator<'a> {
+    pub target: &'a Target,
     pub space: &'a Space,
     pub corpus: &'a Corpus,
     /// The hunt's first start, which changes are taken back to.
@@ -24,16 +26,15 @@ impl<'a> Mutator<'a> {
         self.case.truncate(0);
         let chosen = self.corpus.choose(self.rng).filter(|_| !self.rng.one_in(32));
         let parent = chosen.map(|(_, parent)| parent);
+        let source = match parent {
+            Some(parent) if self.rng.one_in(12) => &parent.after,
+            Some(parent) => &parent.before,
+            None => &self.rng.pick(starts).state,
+        };
+        self.case.state.clone_from(source);
         match parent {
-            Some(parent) => {
-                let goes_on = self.rng.one_in(12);
-                self.case.state.clone_from(if goes_on { &parent.after } else { &parent.before });
-                self.case.push(&parent.call);
-            }
-            None => {
-                self.case.state.clone_from(&self.rng.pick(starts).state);
-                self.push_other_call();
-            }
+            Some(parent) => self.case.push(&parent.call),
+            None => self.push_other_call(),
         }
         if self.rng.one_in(8) {
             self.replace_call();
@@ -53,6 +54,13 @@ impl<'a> Mutator<'a> {
             }
         }
         self.space.pin(&mut self.case.state);
+        repair(
+            self.target,
+            self.space,
+            (self.case, source),
+            MayChange::FieldsAndArguments,
+            self.rng,
+        );
         chosen.map(|(feature, _)| feature)
     }
 

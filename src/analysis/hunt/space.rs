@@ -20,6 +20,8 @@ pub struct Space {
     /// Each entry that has substeps, with the entry that they call.
     pub substeps: Vec<(usize, usize)>,
     pinned: Vec<usize>,
+    /// The fields that hold a pointer which is followed.
+    pointers: HashSet<usize>,
     field_of_byte: Vec<u32>,
 }
 
@@ -69,6 +71,7 @@ impl Space {
                 .collect(),
             fields,
             patterns,
+            pointers,
             field_of_byte,
         };
         for &entry in entries {
@@ -88,6 +91,10 @@ impl Space {
 
     pub fn is_hunted(&self, call: &Call) -> bool {
         self.calls.iter().any(|it| it.entry == call.entry)
+    }
+
+    pub fn can_vary(&self, field: usize) -> bool {
+        self.fields[field].slot.can_vary() && !self.pointers.contains(&field)
     }
 
     pub fn pin(&self, state: &mut State) {

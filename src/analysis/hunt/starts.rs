@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::answers::KnownAnswers;
 use super::case::Case;
+use super::legal::RealSteps;
 use super::rng::CaseRng;
 use super::space::Space;
 use crate::engine::emulator::Emulator;
@@ -26,8 +27,8 @@ pub fn gather(
     calls: &[Call],
     traces: &[PathBuf],
     warnings: &mut Vec<String>,
-) -> Result<(Vec<Case>, KnownAnswers)> {
-    let mut answers = KnownAnswers::default();
+) -> Result<(Vec<Case>, KnownAnswers, RealSteps)> {
+    let (mut answers, mut real) = (KnownAnswers::default(), RealSteps::new(target));
     let start = emulator.start_state().clone();
     let mut state = start.clone();
     for (index, call) in calls.iter().enumerate() {
@@ -38,10 +39,12 @@ pub fn gather(
         state.clone_from(&step.state);
     }
     let firsts = space.calls.iter().map(|call| Case::new(&state, std::slice::from_ref(call)));
-    let mut starts: Vec<_> =
-        firsts.chain(trace_steps(target, space, &start, traces, &mut answers, warnings)?).collect();
+    let mut starts: Vec<_> = firsts
+        .chain(trace_steps(target, space, &start, traces, &mut answers, &mut real, warnings)?)
+        .collect();
     starts.iter_mut().for_each(|case| space.pin(&mut case.state));
-    Ok((starts, answers))
+    warnings.extend(real.warnings());
+    Ok((starts, answers, real))
 }
 
 fn trace_steps(
@@ -50,6 +53,7 @@ fn trace_steps(
     start: &State,
     traces: &[PathBuf],
     answers: &mut KnownAnswers,
+    real: &mut RealSteps,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
     let (mut cases, mut seen, mut rng) = (Vec::new(), 0, CaseRng::of_case(0, 0));
@@ -63,6 +67,7 @@ fn trace_steps(
                 // A port knows only what the target has its other stubs return.
                 call.answers.retain(|it| target.is_recorded(it));
                 answers.add(&call);
+                real.add(target, &before, &call, || format!("{}:{}", path.display(), row.line));
                 let call =
                     if space.is_hunted(&call) { call } else { rng.pick(&space.calls).clone() };
                 let case = Case::new(&before, &[call]);

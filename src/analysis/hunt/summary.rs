@@ -56,6 +56,12 @@ pub enum Shortfall<'a> {
     BlindSpot,
     /// The original asked for answers that the traces could not give.
     OutOfAnswers,
+    /// Most cases could not be made to obey the target's conditions.
+    MostUnrepaired,
+    /// The port called most cases not legal.
+    MostDeclined,
+    /// Some of the original's code ran only in steps that the port called not legal.
+    DeclinedCode,
     PortNeverAnswered,
     NeverCalled,
 }
@@ -75,13 +81,16 @@ impl Summary {
     }
 
     fn gap_of(&self, entry: &EntryTally) -> Option<Shortfall<'_>> {
-        let EntryTally { cases, compared, port_failures, faults, unjudged, .. } = *entry;
+        let EntryTally { cases, compared, port_failures, faults, unjudged, ref legal, .. } = *entry;
         let own_faults = self.faults.iter().filter(|it| it.entry == entry.name);
         match own_faults.max_by_key(|it| it.count) {
             _ if unjudged > 0 => Some(Shortfall::BlindSpot),
             _ if entry.is_left_out() => None,
             _ if entry.unanswered > 0 => Some(Shortfall::OutOfAnswers),
             Some(fault) if faults > cases / FAILING_SHARE => Some(Shortfall::OriginalFailed(fault)),
+            _ if legal.unrepaired > cases => Some(Shortfall::MostUnrepaired),
+            _ if legal.not_legal > cases / 2 => Some(Shortfall::MostDeclined),
+            _ if !legal.uncompared_edges.is_empty() => Some(Shortfall::DeclinedCode),
             _ if compared > 0 => None,
             _ if port_failures > 0 => Some(Shortfall::PortNeverAnswered),
             _ => Some(Shortfall::NeverCalled),

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::cause::Mismatch;
 use super::corpus::Candidate;
+use super::legal::LegalTally;
 use crate::engine::checked::Unreported;
 use crate::engine::original::{Failure, FailureKind};
 use crate::image::Location;
@@ -26,6 +27,8 @@ pub struct EntryTally {
     /// Those of `faults` in which the original asked for more answers than the traces could give.
     #[serde(skip)]
     pub unanswered: u64,
+    #[serde(flatten)]
+    pub legal: LegalTally,
 }
 
 impl EntryTally {
@@ -103,6 +106,7 @@ impl RoundResult {
             total.faults += tally.faults;
             total.unanswered += tally.unanswered;
             total.unjudged += tally.unjudged;
+            total.legal.merge(tally.legal);
         }
         other.faults.into_iter().for_each(|fault| self.merge_fault(fault));
         self.faults.sort_by_key(|it| it.number);

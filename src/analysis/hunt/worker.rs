@@ -85,7 +85,7 @@ impl<'a> Worker<'a> {
                 }
                 None => {
                     let (plain, case) = (&starts[0].state, &mut made);
-                    Mutator { space, corpus, plain, rng, case }.generate(starts)
+                    Mutator { target, space, corpus, plain, rng, case }.generate(starts)
                 }
             };
             answers.fit(target, &mut made, &mut self.original.emulator, Some(rng));
@@ -114,6 +114,11 @@ impl<'a> Worker<'a> {
         self.before.clone_from(&case.state);
         for (index, request) in case.requests().enumerate() {
             let (call, so_far) = (request.call, || Case::new(&case.state, &case.calls()[..=index]));
+            if !self.setup.may_run(&self.before, call) {
+                let is_made = index == 0 && number >= self.setup.starts.len() as u64;
+                result.entries[call.entry].legal.unrepaired += u64::from(is_made);
+                return;
+            }
             let is_first_call = case.calls()[..index].iter().all(|it| it.entry != call.entry);
             result.entries[call.entry].cases += u64::from(is_first_call);
             if let Err(error) = self.original.step(request) {
@@ -133,6 +138,10 @@ impl<'a> Worker<'a> {
             if is_unported(&answer) {
                 result.entries[call.entry].not_ported += 1;
                 return;
+            }
+            if self.setup.is_declined(&self.before, call, &answer) {
+                let edges = self.original.emulator.guest().machine.edges();
+                return result.entries[call.entry].legal.add_declined(edges);
             }
             let basis = match &answer {
                 Ok(step) => Basis::of_step(&mut self.original, step),
@@ -201,10 +210,13 @@ impl<'a> Worker<'a> {
     /// The case up to its first step that does not agree, if the original gets that far.
     pub fn judge(&mut self, mut case: Case) -> Option<Mismatch> {
         self.setup.answers.fit(self.setup.target, &mut case, &mut self.original.emulator, None);
+        self.before.clone_from(&case.state);
         for (index, request) in case.requests().enumerate() {
+            self.setup.may_run(&self.before, request.call).then_some(())?;
             let step = self.original.emulator.step(request).ok()?;
             let answer = self.port.step(request);
-            if was_interrupted(&answer) || is_unported(&answer) {
+            let is_declined = self.setup.is_declined(&self.before, request.call, &answer);
+            if was_interrupted(&answer) || is_unported(&answer) || is_declined {
                 break;
             }
             let so_far = || Case::new(&case.state, &case.calls()[..=index]);
@@ -212,6 +224,7 @@ impl<'a> Worker<'a> {
             if mismatch.is_some() || step.outcome.ends_case() {
                 return mismatch;
             }
+            self.before.clone_from(&step.state);
         }
         None
     }

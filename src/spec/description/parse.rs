@@ -145,6 +145,7 @@ impl Target {
             locals: first..self.layout.fields().len(),
             scratch: Exempt::default(),
             substeps: None,
+            legal: Vec::new(),
             fragment_arguments: None,
             contradiction: None,
         });

@@ -148,6 +148,9 @@ impl<P: Port> Server<P> {
             Err(PortError::Runtime(code)) => return Ok(format!("done E{code}\n")),
             Err(PortError::DivideFault) => return Ok("done EDIVIDE\n".to_owned()),
             Err(PortError::X87Exception) => return Ok("done EX87\n".to_owned()),
+            Err(PortError::NotLegal(reason)) => {
+                return Ok(format!("illegal {}\n", reason.replace(['\r', '\n'], " ")));
+            }
             Err(PortError::UnknownEntry) => return Ok("unported\n".to_owned()),
             Err(error) => return Err(format!("`{}`: {error}", entry.name)),
         }

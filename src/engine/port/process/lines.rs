@@ -45,7 +45,7 @@ pub(super) fn read_until<T>(
     }
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     match text.char_indices().nth(SHOWN_CHARACTERS) {
         Some((end, _)) => printable(&text[..end]) + "...",
         None => printable(text),

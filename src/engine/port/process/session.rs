@@ -194,10 +194,13 @@ impl<P: Peer> Session<P> {
                 Ok(None)
             }
             // Whatever the port made of the lack, it has diverged already.
-            "done" | "unported" | "fail" if step.asked.shortage(&call.answers).is_some() => {
+            "done" | "unported" | "illegal" | "fail"
+                if step.asked.shortage(&call.answers).is_some() =>
+            {
                 Ok(Some(Some(Outcome::default())))
             }
             "done" => target.parse_outcome(call.entry, base).map(|it| Some(Some(it))),
+            "illegal" => Ok(Some(Some(Outcome::NotLegal(lines::shortened(base))))),
             "unported" if base.is_empty() => Ok(Some(None)),
             _ => Err(unexpected(word, base, "`set`, `event`, `done` or `fail`")),
         })?;
@@ -214,7 +217,7 @@ impl<P: Peer> Session<P> {
         for _ in 0..std::mem::take(&mut self.unanswered) {
             read_until(&mut self.child, |word, base| match word {
                 "set" | "event" | "asked" => Ok(None),
-                "done" | "unported" => Ok(Some(())),
+                "done" | "unported" | "illegal" => Ok(Some(())),
                 _ => Err(unexpected(word, base, "`set`, `event` or `done`")),
             })?;
         }
