@@ -1,8 +1,9 @@
 //! The steps that are kept, and which of them the next case comes from.
 //!
-//! The corpus does not change while a round runs.
+//! Each round has a copy of the corpus, which does not change.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::case::Case;
 use super::features::{FeatureKind, KEYS, Key};
@@ -30,6 +31,7 @@ pub struct Candidate {
     pub parent: Option<usize>,
 }
 
+#[derive(Clone)]
 struct Feature {
     key: Key,
     /// The first example stays. Steps made from the others replace them, so that they vary over the
@@ -42,16 +44,19 @@ struct Feature {
     weight: f64,
 }
 
+#[derive(Clone)]
 pub struct Corpus {
-    /// The index in `features` for each key, or one past the end for a key not yet seen.
-    indexes: Vec<u32>,
+    /// The index in `features` for each key, or `u32::MAX` for one not yet seen. All copies share
+    /// this, since features are only added and an older copy lacks just the last ones.
+    indexes: Arc<[AtomicU32]>,
     features: Vec<Feature>,
     running_weights: Vec<f64>,
 }
 
 impl Corpus {
     pub fn new() -> Self {
-        Self { indexes: vec![u32::MAX; KEYS], features: Vec::new(), running_weights: Vec::new() }
+        let indexes = (0..KEYS).map(|_| AtomicU32::new(u32::MAX)).collect();
+        Self { indexes, features: Vec::new(), running_weights: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -59,7 +64,8 @@ impl Corpus {
     }
 
     pub fn find(&self, key: Key) -> Option<usize> {
-        Some(self.indexes[key.0] as usize).filter(|&index| index < self.features.len())
+        let index = self.indexes[key.0].load(Ordering::Relaxed) as usize;
+        (index < self.features.len()).then_some(index)
     }
 
     /// A feature, with rare ones favoured, and a step that has it.
@@ -76,7 +82,7 @@ impl Corpus {
         }
         for key in new {
             if self.find(key).is_none() {
-                self.indexes[key.0] = self.features.len() as u32;
+                self.indexes[key.0].store(self.features.len() as u32, Ordering::Relaxed);
                 let examples = std::array::from_fn(|_| Arc::clone(&example));
                 let passing = passing.clone().filter(|_| key.kind() == FeatureKind::Edge);
                 let is_edge = key.edge().is_some();

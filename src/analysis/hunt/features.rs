@@ -64,8 +64,8 @@ impl Key {
     }
 }
 
-pub fn of_edges(edges: &Edges, agrees: bool, mut note: impl FnMut(Key)) {
-    for (edge, count) in edges.hits() {
+pub fn of_edges(edges: &[(u16, u8)], agrees: bool, mut note: impl FnMut(Key)) {
+    for &(edge, count) in edges {
         let first = usize::from(edge) * KEYS_PER_EDGE;
         let bucket = if count <= 6 { count.into() } else { 5 + count.ilog2() as usize };
         note(Key(first + if agrees { 0 } else { DIVERGING }));

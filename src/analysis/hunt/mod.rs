@@ -1,20 +1,23 @@
 //! Runs the original and the port side by side on generated cases, guided by the original's code.
 //!
-//! Cases run in rounds of a fixed size. Each case is made from its number and from the corpus as
-//! the round found it, and results are merged in the cases' order, so threads change nothing.
+//! Cases run in rounds of a fixed size. Each case is made from its number and from the corpus that
+//! its round was given, and results are merged in the cases' order, so threads change nothing.
 
 mod answers;
 mod case;
 mod cause;
+mod comparer;
 mod corpus;
 mod features;
 mod findings;
+mod learner;
 mod legal;
 mod mutate;
 mod operands;
 mod options;
 mod pool;
 mod rng;
+mod rounds;
 mod save;
 mod shrink;
 mod slot;
@@ -22,9 +25,10 @@ mod space;
 mod starts;
 mod summary;
 mod tally;
+mod trial;
 mod worker;
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -36,14 +40,13 @@ pub use summary::{Shortfall, Summary};
 
 use self::answers::KnownAnswers;
 use self::case::Case;
-use self::corpus::Corpus;
 use self::findings::Findings;
 use self::legal::RealSteps;
-use self::pool::WorkerPool;
+use self::rounds::{Found, Merged, Rounds};
 use self::space::Space;
 use self::summary::Passing;
 use self::tally::RoundResult;
-use self::worker::{Round, Worker};
+use self::worker::Worker;
 use crate::analysis::checked_emulator;
 use crate::compare::narrowing_notes;
 use crate::engine::Engine;
@@ -53,7 +56,6 @@ use crate::engine::port::LacksAnswers;
 use crate::spec::{State, Target};
 use crate::support::interrupt::interrupted;
 
-const ROUND_CASES: u64 = 512;
 /// How long shrinking may go on when the time is up.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -82,6 +84,17 @@ struct HuntSetup<'a> {
 }
 
 impl HuntSetup<'_> {
+    fn start_count(&self) -> u64 {
+        self.starts.len() as u64
+    }
+
+    fn planned_cases(&self) -> Option<u64> {
+        match self.options.limit {
+            Limit::Cases(cases) => Some(self.options.shard.share(cases)),
+            Limit::Time(_) => None,
+        }
+    }
+
     fn is_late_by(&self, margin: Duration) -> bool {
         let over = |time| self.began.elapsed().saturating_sub(margin) >= time;
         interrupted() || matches!(self.options.limit, Limit::Time(time) if over(time))
@@ -122,85 +135,49 @@ pub fn hunt(
         real,
         began: Instant::now(),
     };
-    let corpus = RwLock::new(Corpus::new());
-    std::thread::scope(|scope| {
-        // The pool comes first, so that all threads start their engines at once.
-        let pool = WorkerPool::spawn(scope, &setup, &corpus, new_port)?;
+    let rounds = Rounds::new(&setup, total);
+    let search = pool::run(&setup, &rounds, new_port, || {
         let worker = Worker::new(&setup, original, new_port)?;
-        let mut search = Search { worker, corpus: &corpus, total, findings: Findings::default() };
-        search.run(&pool, show)?;
-        drop(pool);
-        search.finish()
-    })
+        let mut search = Search { worker, findings: Findings::default() };
+        search.run(&rounds, show).map(|()| search)
+    })?;
+    search.finish(rounds.finish())
 }
 
+/// The first thread. Between its batches it shrinks and saves what all threads find.
 struct Search<'a> {
     worker: Worker<'a>,
-    corpus: &'a RwLock<Corpus>,
-    total: RoundResult,
     findings: Findings,
 }
 
 impl Search<'_> {
-    fn run(&mut self, pool: &WorkerPool, show: &mut dyn FnMut(HuntProgress)) -> Result<()> {
+    fn run(&mut self, rounds: &Rounds, show: &mut dyn FnMut(HuntProgress)) -> Result<()> {
         let setup = self.worker.setup;
-        let (options, starts) = (setup.options, setup.starts.len() as u64);
-        let planned_cases = match options.limit {
-            Limit::Cases(cases) => Some(options.shard.share(cases)),
-            Limit::Time(_) => None,
-        };
-        let (mut next, last) = (0, starts.saturating_add(planned_cases.unwrap_or(u64::MAX)));
-        while next < last && !setup.must_stop() {
-            let end = (next + ROUND_CASES).min(if next < starts { starts } else { last });
-            let results = pool.run(Round::new(next..end), |round| {
-                self.worker.work(round, &self.corpus.read().unwrap_or_else(PoisonError::into_inner))
-            })?;
-            self.merge(results)?;
-            next = end;
-            let (cases, found) = (self.total.cases.saturating_sub(starts), &self.findings.groups);
+        while self.worker.run_batch(rounds, true) {
+            let (found, cases) = rounds.take_findings();
+            self.add(found)?;
             show(HuntProgress {
-                cases,
-                planned_cases,
+                cases: cases.saturating_sub(setup.start_count()),
+                planned_cases: setup.planned_cases(),
                 elapsed: setup.began.elapsed(),
-                findings: found.len(),
+                findings: self.findings.groups.len(),
             });
-            // The starts alone do not show whether a port that failed can run at all.
-            let has_no_answer = cases > 0 && self.total.entries.iter().all(|it| it.compared == 0);
-            let is_all_left_out =
-                cases > 0 && options.entries.iter().all(|&it| self.total.entries[it].is_left_out());
-            if is_all_left_out || (!found.is_empty() && (options.first || has_no_answer)) {
-                break;
-            }
         }
         Ok(())
     }
 
-    fn merge(&mut self, results: Vec<RoundResult>) -> Result<()> {
-        let mut corpus = self.corpus.write().unwrap_or_else(PoisonError::into_inner);
-        for result in results {
-            ensure!(!result.lacks_answers, LacksAnswers);
-            corpus.add_uses(&result.uses);
-            self.total.merge(result);
-        }
-        self.total.candidates.drain(..).for_each(|(_, candidate)| corpus.add(candidate));
-        corpus.reweigh();
-        let setup = self.worker.setup;
-        let seconds = setup.began.elapsed().as_secs_f64();
-        if setup.options.first {
-            self.total.mismatches.truncate(1);
-        }
-        for (number, mismatch) in self.total.mismatches.drain(..) {
-            let cases = (number + 1).saturating_sub(setup.starts.len() as u64);
-            self.findings.add(&mut self.worker, mismatch, cases, seconds)?;
-        }
-        Ok(())
+    fn add(&mut self, found: Vec<Found>) -> Result<()> {
+        found.into_iter().try_for_each(|Found { mismatch, cases, seconds }| {
+            self.findings.add(&mut self.worker, mismatch, cases, seconds)
+        })
     }
 
-    fn finish(self) -> Result<Summary> {
-        let Self { mut worker, corpus, mut total, findings } = self;
+    fn finish(mut self, Merged { corpus, mut total, waiting, .. }: Merged) -> Result<Summary> {
+        ensure!(!total.lacks_answers, LacksAnswers);
+        self.add(waiting)?;
+        let Self { mut worker, findings } = self;
         let HuntSetup { target, options, starts, began, .. } = worker.setup;
-        let (corpus, seconds) =
-            (corpus.read().unwrap_or_else(PoisonError::into_inner), began.elapsed().as_secs_f64());
+        let seconds = began.elapsed().as_secs_f64();
         let mut passing = None;
         if options.save_passing && !corpus.passing_cases().is_empty() {
             let cases = save::cover(&mut worker, corpus.passing_cases())?;

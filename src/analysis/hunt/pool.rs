@@ -1,64 +1,54 @@
-//! The hunt's extra threads. Engines cannot move between threads, so each makes its own.
+//! The hunt's threads. Engines cannot move between threads, so each makes its own.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, RwLock};
-use std::thread::{Builder, Scope};
+use std::panic::resume_unwind;
+use std::thread::Builder;
 
 use anyhow::{Context, Result};
 
-use super::corpus::Corpus;
-use super::tally::RoundResult;
-use super::worker::{Round, Worker};
+use super::rounds::Rounds;
+use super::worker::Worker;
 use super::{HuntSetup, NewPort};
 use crate::analysis::checked_emulator;
 use crate::engine::checked::Scrutiny;
 
-const LOST: &str = "a thread of the hunt has ended";
-
-/// The threads end when the pool is dropped.
-pub struct WorkerPool(Vec<Channels>);
-
-type Channels = (Sender<Arc<Round>>, Receiver<Result<RoundResult>>);
-
-impl WorkerPool {
-    pub fn spawn<'scope, 'a>(
-        scope: &'scope Scope<'scope, 'a>,
-        setup: &'a HuntSetup<'a>,
-        corpus: &'a RwLock<Corpus>,
-        new_port: NewPort<'a>,
-    ) -> Result<Self> {
-        let mut channels = Vec::new();
-        for _ in 1..setup.options.threads.get() {
-            let ((requests, rounds), (replies, results)) = (channel::<Arc<Round>>(), channel());
-            let worker = move || {
-                Worker::new(setup, checked_emulator(setup.target, Scrutiny::Usual)?, new_port)
-            };
-            let work = move || match worker() {
-                Ok(mut worker) => rounds.iter().try_for_each(|round| {
-                    let result = corpus.read().ok().map(|corpus| worker.work(&round, &corpus));
-                    replies.send(result.context(LOST)).ok()
-                }),
-                Err(error) => replies.send(Err(error)).ok(),
-            };
-            Builder::new().spawn_scoped(scope, work).context("cannot start a thread")?;
-            channels.push((requests, results));
+/// Runs `own` on this thread, and the rounds' cases on all others.
+pub fn run<T>(
+    setup: &HuntSetup,
+    rounds: &Rounds,
+    new_port: NewPort,
+    own: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let work = || {
+        let original = checked_emulator(setup.target, Scrutiny::Usual)?;
+        let mut worker = Worker::new(setup, original, new_port)?;
+        while worker.run_batch(rounds, false) {}
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let spawn = |_| Builder::new().spawn_scoped(scope, || or_abandon(rounds, work));
+        let (others, own) = or_abandon(rounds, || {
+            let others = (1..setup.options.threads.get()).map(spawn);
+            let others: Vec<_> =
+                others.collect::<Result<_, _>>().context("cannot start a thread")?;
+            Ok((others, own()?))
+        })?;
+        for other in others {
+            other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
         }
-        Ok(Self(channels))
-    }
+        Ok(own)
+    })
+}
 
-    /// Runs a round on all threads, with `own` for this one.
-    pub fn run(
-        &self,
-        round: Round,
-        own: impl FnOnce(&Round) -> RoundResult,
-    ) -> Result<Vec<RoundResult>> {
-        let round = Arc::new(round);
-        for (requests, _) in &self.0 {
-            // A thread that has ended is noticed below, with its reason.
-            let _ = requests.send(Arc::clone(&round));
+/// A thread that fails or panics must not leave the others waiting for its cases.
+fn or_abandon<T>(rounds: &Rounds, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    struct Guard<'a>(Option<&'a Rounds<'a>>);
+    impl Drop for Guard<'_> {
+        fn drop(&mut self) {
+            self.0.inspect(|it| it.abandon());
         }
-        let own = own(&round);
-        let others = self.0.iter().map(|(_, results)| results.recv().context(LOST)?);
-        others.chain([Ok(own)]).collect()
     }
+    let mut guard = Guard(Some(rounds));
+    let done = work()?;
+    guard.0 = None;
+    Ok(done)
 }

@@ -1,4 +1,4 @@
-//! What was run, and what one thread brings back from a round.
+//! What was run, and what one thread brings back from a batch of cases.
 
 use anyhow::Error;
 use serde::Serialize;
@@ -98,6 +98,7 @@ impl RoundResult {
     /// Adds all but `uses`. The sum does not depend on which thread ran which case.
     pub fn merge(&mut self, other: Self) {
         self.cases += other.cases;
+        self.lacks_answers |= other.lacks_answers;
         for (total, tally) in self.entries.iter_mut().zip(other.entries) {
             total.cases += tally.cases;
             total.compared += tally.compared;

@@ -167,6 +167,11 @@ impl CheckedEmulator {
         self.scrutiny
     }
 
+    /// The garbage of the next steps depends only on `number`, and not on the steps before them.
+    pub fn choose_garbage(&mut self, number: u64) {
+        self.steps = number as u16;
+    }
+
     /// The first half of a step.
     pub fn prepare(&mut self, before: Before) -> Result<()> {
         if let Before::Reset(_) = before {

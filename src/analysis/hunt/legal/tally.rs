@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use crate::cpu::unicorn::Edges;
-
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct LegalTally {
     /// The cases that were not run, because they could not be made to obey the target's conditions.
@@ -19,9 +17,9 @@ pub struct LegalTally {
 }
 
 impl LegalTally {
-    pub fn add_declined(&mut self, edges: &Edges) {
+    pub fn add_declined(&mut self, edges: &[(u16, u8)]) {
         self.not_legal += 1;
-        self.uncompared_edges.extend(edges.hits().map(|(edge, _)| usize::from(edge)));
+        self.uncompared_edges.extend(edges.iter().map(|&(edge, _)| usize::from(edge)));
     }
 
     pub fn merge(&mut self, other: Self) {
