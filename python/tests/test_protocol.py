@@ -137,6 +137,7 @@ class Protocol(InFolder):
             ("raise RunError(201)", "i16", "done E201"),
             ("return div(1, 0)", "i16", "done EDIVIDE"),
             ("raise X87Exception", "i16", "done EX87"),
+            (r"import parity16_port as p; raise p.NotLegal('a\nb')", "i16", "illegal a b"),
             ("import borland; borland.Real48('1e38').sqr()", "", "done E205"),
             ("import borland as b; b.use('bp7-386'); b.long_div(-2**31, -1)", "", "done EDIVIDE"),
         ]:

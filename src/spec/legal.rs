@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::condition::{Condition, Moment, Past, Subject};
 use super::schema::{self, Text};
 use super::source::Source;
 use super::{Call, State, Target};
+
+const MAX_CONDITIONS: usize = 1000;
 
 #[derive(Debug)]
 pub struct LegalCondition {
@@ -34,6 +36,13 @@ impl Target {
     }
 
     pub(super) fn load_legal(&mut self, source: &Source, file: &schema::File) -> Result<()> {
+        let mut texts = file.legal.iter().chain(file.entries.values().flat_map(|it| &it.legal));
+        if let Some(text) = texts.nth(MAX_CONDITIONS) {
+            bail!(
+                "{}: more than the limit of {MAX_CONDITIONS} conditions",
+                source.place(text.span())
+            );
+        }
         let shared = self.conditions(source, &file.legal, Subject::AnyCall)?;
         for (index, entry) in file.entries.values().enumerate() {
             let own = self.conditions(source, &entry.legal, Subject::CallOf(index))?;

@@ -169,6 +169,10 @@ impl Target {
                 let is_table = value.get_ref().is_table();
                 ensure!(!is_table, "write a path with dots in quotes: \"{key}.NAME\" = [0, 9]");
                 if named.is_empty() {
+                    ensure!(
+                        key != "legal",
+                        "`legal` belongs under an entry, or above the first table"
+                    );
                     let known: Vec<_> = paths.iter().map(|it| path_pattern(&it.0)).collect();
                     let hint = suggestion(key, known.iter().map(String::as_str));
                     bail!("there is no field or argument `{key}`{hint}");

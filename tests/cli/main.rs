@@ -30,6 +30,7 @@ mod init;
 mod inputs;
 mod inspect;
 mod known;
+mod legal;
 mod limits;
 mod look;
 mod malformed;

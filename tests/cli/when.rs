@@ -29,6 +29,8 @@ fn conditions_find_their_first_step() {
         ("-x == 1 and speed == 0.4", 1),
         ("x & 0x3 == 3 and x > 0", 9),
         ("called(beep -1)", 1),
+        ("share.parts == 5", 4),
+        ("count(x > 0, prev(x) > 0) == 2", 4),
         ("called(beep 2) or x % 7 == 6", 8),
     ] {
         assert_has(&when(&project, condition, 0), &format!("in case `c` at step {step},"));

@@ -85,6 +85,7 @@ impl Sample {
             "counts" => self.x = self.x.wrapping_add(self.calls),
             "long" => self.name = "ten letters".into(),
             "event" => call.event("beep 1", []),
+            "illegal" => return Err(PortError::NotLegal("no such\ndone".into())),
             "panic" => panic!("line {}\ndone", line!()),
             "prints" => print!("set 0 5\ndone\nand no line feed"),
             _ => {}

@@ -56,6 +56,7 @@ pub fn each_mistake_gets_the_same_verdict() {
         ("grid", "4,5,255,1,2,3"),
         ("pair", "0x010203040506,1008:0012"),
         ("error", "E200"),
+        ("illegal", "got not legal (no such done)"),
         ("asks", "2 of ticks"),
         ("silent", "beep 42"),
     ];

@@ -53,6 +53,16 @@ fn equal_needs_a_step_and_the_first_difference_stands() {
 }
 
 #[test]
+fn a_state_that_the_port_calls_not_legal_is_a_divergence() {
+    let (original, mut game) = start();
+    let mut lockstep = Lockstep::start(&original, &mut game, &["x"]).unwrap();
+    let verdict =
+        lockstep.step("tick", &mut game, |_, _| Err(parity16::PortError::NotLegal("odd".into())));
+    let Verdict::Diverged(first) = verdict else { panic!("{verdict:?}") };
+    assert_eq!(first.to_string(), "`result` is 8 in the original, but not legal (odd) in the port");
+}
+
+#[test]
 fn only_the_named_fields_are_copied_to_the_original() {
     let (original, mut game) = start();
     assert!(Lockstep::start(&original, &mut game, &["seed"]).is_err());

@@ -99,7 +99,9 @@ impl<P: Port> InProcess<P> {
             Err(PortError::Runtime(code)) => Outcome::RuntimeError(code),
             Err(PortError::DivideFault) => Outcome::DivideFault,
             Err(PortError::X87Exception) => Outcome::X87Exception,
-            Err(PortError::NotLegal(reason)) => Outcome::NotLegal(reason),
+            Err(PortError::NotLegal(reason)) => {
+                Outcome::NotLegal(reason.replace(['\r', '\n'], " "))
+            }
             Err(PortError::UnknownEntry) => {
                 // Its fields count as unchanged, whatever it did before it gave up.
                 self.binding.load(&target.layout, &self.last.state, &mut self.port)?;

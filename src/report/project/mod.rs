@@ -100,8 +100,14 @@ const GENERATED: &str =
 
 /// The README, with the language's own part in it.
 fn readme(plan: &Plan, around: &Surroundings, own_part: &str) -> File {
+    let not_legal = match plan.language {
+        Language::Rust => "`return Err(PortError::NotLegal(reason))`",
+        Language::Python => "`raise parity16_port.NotLegal(reason)`",
+        Language::C => "`return P16_NOT_LEGAL`",
+    };
     let text = include_str!("templates/readme.txt")
         .replace("{own part}", own_part.trim_end())
+        .replace("{not legal}", not_legal)
         .replace("{entries}", plan.language.entries_folder())
         .replace("{check}", plan.language.check_command())
         .replace("{language}", &format!("{:?}", plan.language).to_lowercase())

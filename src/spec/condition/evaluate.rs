@@ -88,6 +88,10 @@ pub struct Terms {
 }
 
 impl Terms {
+    pub fn iter(&self) -> impl Iterator<Item = &Term> {
+        self.all.iter()
+    }
+
     pub fn members(&self, range: &Range<usize>) -> &[TermId] {
         &self.members[range.clone()]
     }
@@ -235,9 +239,14 @@ impl Evaluation<'_> {
             if self.terms.all.len() > MAX_TERMS {
                 return self.push(None, Origin::Given);
             }
+            let first = self.terms.stack.len();
             self.variables.push(number as f64);
             self.add(body);
             self.variables.pop();
+            // The list ends with its first missing element, which the range's end may be to blame for.
+            if self.terms.stack[first..].iter().any(|&it| self.terms[it].value.is_none()) {
+                return self.push(None, Origin::Outside(ends[1], from as f64, number as f64));
+            }
         }
     }
 

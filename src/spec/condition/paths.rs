@@ -64,6 +64,11 @@ impl Inputs {
         paths: impl Iterator<Item = (&'a str, Input, Scalar)>,
     ) -> Option<Self> {
         let element = |(path, input, scalar): (&str, _, _)| {
+            // Most paths are told apart by their first letter, which takes no memory.
+            path.chars()
+                .flat_map(char::to_lowercase)
+                .next()
+                .filter(|&it| pattern.starts_with(it))?;
             let own = path_pattern(path).to_lowercase();
             own.strip_prefix(pattern)?.trim_start_matches("[*]").is_empty().then_some(())?;
             let indexes = path.split('[').skip(1).map(|it| it.split(']').next()?.parse().ok());

@@ -38,7 +38,9 @@ pub fn repair(
             break;
         }
         if holding == 0 {
-            let mut repair = Repair { space, case, source, may_change, rng, terms: &terms };
+            let mut repair =
+                Repair { space, case, source, rng, terms: &terms, is_open: Vec::new() };
+            repair.open_terms(may_change);
             if !repair.can_change(whole) {
                 break;
             }
@@ -53,9 +55,10 @@ pub(super) struct Repair<'a> {
     pub space: &'a Space,
     pub case: &'a mut Case,
     pub source: &'a State,
-    may_change: MayChange,
     pub rng: &'a mut CaseRng,
     pub terms: &'a Terms,
+    /// Whether each term depends on an input that may change, and has not been steered yet.
+    is_open: Vec<bool>,
 }
 
 impl Repair<'_> {
@@ -67,17 +70,23 @@ impl Repair<'_> {
     }
 
     pub fn can_change(&self, id: TermId) -> bool {
-        match &self.terms[id].origin {
-            Origin::Given => false,
-            Origin::Input(Input::Field(field)) => {
-                self.may_change == MayChange::FieldsAndArguments && self.space.can_vary(*field)
-            }
-            Origin::Input(argument) => self.slot(*argument).can_vary(),
-            Origin::Outside(inner, ..) | Origin::Unary(_, inner) => self.can_change(*inner),
-            Origin::Binary(_, left, right) => self.can_change(*left) || self.can_change(*right),
-            Origin::Fold(_, range) => {
-                self.terms.members(range).iter().any(|&it| self.can_change(it))
-            }
+        self.is_open[id]
+    }
+
+    fn open_terms(&mut self, may_change: MayChange) {
+        for term in self.terms.iter() {
+            let is_open = |id: &TermId| self.is_open[*id];
+            let is_open = match &term.origin {
+                Origin::Given => false,
+                Origin::Input(Input::Field(field)) => {
+                    may_change == MayChange::FieldsAndArguments && self.space.can_vary(*field)
+                }
+                Origin::Input(argument) => self.slot(*argument).can_vary(),
+                Origin::Outside(inner, ..) | Origin::Unary(_, inner) => is_open(inner),
+                Origin::Binary(_, left, right) => is_open(left) || is_open(right),
+                Origin::Fold(_, range) => self.terms.members(range).iter().any(is_open),
+            };
+            self.is_open.push(is_open);
         }
     }
 
@@ -98,6 +107,7 @@ impl Repair<'_> {
         if terms[id].value.is_some_and(|it| goal.is_met_by(it)) || !self.can_change(id) {
             return;
         }
+        self.is_open[id] = false;
         match terms[id].origin {
             Origin::Given => {}
             Origin::Input(input) => {
@@ -128,7 +138,7 @@ impl Repair<'_> {
             return self.find_missing(&sides);
         };
         let [a, b] = sides.map(|it| self.weight(it));
-        let is_left = self.rng.below(a + b) < a;
+        let is_left = b == 0 || self.rng.below(a + b) < a;
         let (side, own, other) =
             if is_left { (sides[0], left, right) } else { (sides[1], right, left) };
         self.steer(side, goal.for_operand(operator, is_left, own, other));
