@@ -30,6 +30,10 @@ impl Goal {
         }
     }
 
+    pub fn can_be_met_in(self, bounds: Bounds) -> bool {
+        !matches!(self, Self::Between(low, high) if low > bounds.high || high < bounds.low)
+    }
+
     pub fn wants_truth(self) -> bool {
         !self.is_met_by(0.0)
     }

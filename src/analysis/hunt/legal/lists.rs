@@ -71,7 +71,10 @@ impl Repair<'_> {
         let mut used: Vec<_> = sorted.iter().map(|it| it.0).collect();
         used.dedup();
         let mut lost: Vec<_> = members.iter().filter_map(|&id| self.source_value(id)).collect();
-        lost.retain(|&it| place_for(&used, it).is_some());
+        // A value that another condition has driven out again is not brought back for ever.
+        lost.retain(|&it| self.round < 2 && place_for(&used, it).is_some());
+        lost.sort_by(f64::total_cmp);
+        lost.dedup();
         for pair in sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             let (old, id) = pair[1];
             let taken = (!lost.is_empty()).then(|| lost.swap_remove(self.rng.below(lost.len())));

@@ -8,8 +8,8 @@ use crate::analysis::hunt::case::Case;
 use crate::analysis::hunt::rng::CaseRng;
 use crate::analysis::hunt::slot::Slot;
 use crate::analysis::hunt::space::Space;
-use crate::spec::condition::{Binary, Input, Moment, Origin, Past, TermId, Terms, Unary};
-use crate::spec::{State, Target};
+use crate::spec::condition::{Binary, Fold, Input, Moment, Origin, Past, TermId, Terms, Unary};
+use crate::spec::{Bounds, State, Target};
 
 const ROUNDS: usize = 24;
 
@@ -30,7 +30,8 @@ pub fn repair(
 ) -> bool {
     let conditions = case.calls().first().map_or(&[][..], |it| &target.entries[it.entry].legal);
     let (mut terms, mut holding) = (Terms::default(), 0);
-    for legal in conditions.iter().cycle().take(ROUNDS * conditions.len()) {
+    for (round, legal) in (0..ROUNDS).flat_map(|round| conditions.iter().map(move |it| (round, it)))
+    {
         let moment = Moment::before_call(&target.layout, &case.state, &case.calls()[0]);
         let whole = legal.condition.work_out(moment, &mut Past::default(), &mut terms);
         holding = if terms[whole].holds() { holding + 1 } else { 0 };
@@ -39,7 +40,7 @@ pub fn repair(
         }
         if holding == 0 {
             let mut repair =
-                Repair { space, case, source, rng, terms: &terms, is_open: Vec::new() };
+                Repair { space, case, source, round, rng, terms: &terms, is_open: Vec::new() };
             repair.open_terms(may_change);
             if !repair.can_change(whole) {
                 break;
@@ -55,6 +56,7 @@ pub(super) struct Repair<'a> {
     pub space: &'a Space,
     pub case: &'a mut Case,
     pub source: &'a State,
+    pub round: usize,
     pub rng: &'a mut CaseRng,
     pub terms: &'a Terms,
     /// Whether each term depends on an input that may change, and has not been steered yet.
@@ -137,22 +139,29 @@ impl Repair<'_> {
         let [Some(left), Some(right)] = sides.map(|it| self.terms[it].value) else {
             return self.find_missing(&sides);
         };
-        let [a, b] = sides.map(|it| self.weight(it));
-        let is_left = b == 0 || self.rng.below(a + b) < a;
-        let (side, own, other) =
-            if is_left { (sides[0], left, right) } else { (sides[1], right, left) };
-        self.steer(side, goal.for_operand(operator, is_left, own, other));
+        let goals = [
+            goal.for_operand(operator, true, left, right),
+            goal.for_operand(operator, false, right, left),
+        ];
+        let [a, b] = [0, 1].map(|it| self.weight(sides[it], goals[it]));
+        let side = usize::from(b > 0 && self.rng.below(a + b) >= a);
+        self.steer(sides[side], goals[side]);
     }
 
     /// How readily one side of a pair gives way. A count follows the field that says how many
-    /// there are, and what the case has changed is seldom taken back.
-    fn weight(&self, id: TermId) -> usize {
-        match self.terms[id].origin {
-            _ if !self.can_change(id) => 0,
-            Origin::Input(_) if self.is_new(id) => 1,
-            Origin::Input(_) => 8,
-            _ => 64,
-        }
+    /// there are. What the case has changed is taken back only as the rounds go by.
+    fn weight(&self, id: TermId, goal: Goal) -> usize {
+        let count = |members: usize| Bounds { low: 0.0, high: members as f64 };
+        let (bounds, weight) = match &self.terms[id].origin {
+            _ if !self.can_change(id) => return 0,
+            Origin::Input(input) if self.is_new(id) => {
+                (self.slot(*input).bounds, 1 << self.round.min(6))
+            }
+            Origin::Input(input) => (self.slot(*input).bounds, 8),
+            Origin::Fold(Fold::Count, members) => (Some(count(members.len())), 64),
+            _ => (None, 64),
+        };
+        if bounds.is_none_or(|it| goal.can_be_met_in(it)) { 100 * weight } else { 1 }
     }
 
     /// Gives all terms this truth, or else one of them.
