@@ -155,7 +155,7 @@ impl Repair<'_> {
         let (bounds, weight) = match &self.terms[id].origin {
             _ if !self.can_change(id) => return 0,
             Origin::Input(input) if self.is_new(id) => {
-                (self.slot(*input).bounds, 1 << self.round.min(6))
+                (self.slot(*input).bounds, 1 << (self.round / 2).min(4))
             }
             Origin::Input(input) => (self.slot(*input).bounds, 8),
             Origin::Fold(Fold::Count, members) => (Some(count(members.len())), 64),
