@@ -1,4 +1,4 @@
-"""A port of `f`, which gives the first card. It writes each state that it is called on to seen.txt."""
+"""A port of `f`, which gives the first card. It writes each call and its state to seen.txt."""
 
 import sys
 
