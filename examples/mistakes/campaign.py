@@ -85,8 +85,7 @@ def main() -> None:
     count, hunted = len(times), sum(time != float("inf") for time in times)
     print(f"\nreplay: {replayed} of {count}; hunt: {hunted} of {count}", end="")
     print(f", with a median of {statistics.median(times):.2f} s")
-    # The hunt may miss two of the 28, and none of a few.
-    sys.exit(replayed < count or hunted < count - count // 14)
+    sys.exit(replayed < count or hunted < count)
 
 
 if __name__ == "__main__":

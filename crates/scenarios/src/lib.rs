@@ -21,7 +21,7 @@ pub use games::games;
 pub use script::Script;
 
 /// The scripts that are written out in `cases/`.
-pub const WRITTEN: [&str; 10] = [
+pub const WRITTEN: [&str; 11] = [
     "measured",
     "rules-state",
     "rules-physics",
@@ -30,6 +30,7 @@ pub const WRITTEN: [&str; 10] = [
     "rules-holes",
     "rules-tilt",
     "rules-keys",
+    "limits",
     "free-runs",
     "attract",
 ];

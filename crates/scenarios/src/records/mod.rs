@@ -2,6 +2,7 @@
 //! or a miss right beside such a case.
 
 mod areas;
+mod line_ends;
 mod surfaces;
 
 use anyhow::{Context, Result};
@@ -70,9 +71,10 @@ fn cases(bench: &mut Bench, id: u16, shape: Shape) -> Result<Vec<Case>> {
 
 pub fn scripts() -> Result<Vec<Script>> {
     let mut bench = Bench::new(Emulator::new)?;
-    let script = |(id, shape)| {
+    let shapes = shapes::read()?;
+    let script = |&(id, shape)| {
         let cases = cases(&mut bench, id, shape).with_context(|| format!("record {id}"))?;
         Ok(Script { name: format!("record-{id:03}"), cases })
     };
-    shapes::read()?.into_iter().map(script).collect()
+    shapes.iter().map(script).chain([line_ends::script(&shapes)]).collect()
 }
