@@ -25,7 +25,7 @@ pub fn against_plain(table: &mut Table) -> Result<()> {
         let [ours, theirs] = times.map(|time| time.cpu / cases.len() as f64);
         let what = format!("executor, {name}");
         let sides = [(&*what, duration(ours)), ("plain Unicorn", duration(theirs))];
-        table.ratio(sides, theirs / ours, "as fast", Bound::AtLeast(3.0));
+        table.ratio(sides, theirs / ours, "as fast", Bound::AtLeast(5.0));
     }
     Ok(())
 }

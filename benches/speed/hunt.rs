@@ -1,21 +1,25 @@
-//! `hunt` on one thread against the bare executor, and on two threads against one.
+//! `hunt` on one thread against the bare executor, on two threads against one, and with a port in
+//! another process against one in process.
 
 use std::hint::black_box;
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use parity16::analysis::hunt::{HuntOptions, Limit, NewPort, hunt};
 use parity16::engine::emulator::Emulator;
-use parity16::engine::port::InProcess;
+use parity16::engine::port::{InProcess, ProcessPort};
 use parity16::engine::{Before, Engine, Request};
 use parity16::pinball::PinballPort;
 use parity16::spec::{Call, State, Step, Target};
 
 use crate::cases::shipped;
+use crate::host_port;
 use crate::race::race;
 use crate::table::{Bound, Table, duration};
 
 const CASES: u64 = 10_000;
+const PORT_TIME: Duration = Duration::from_secs(10);
 
 /// A call, and the state from which it starts a case if it does.
 type Asked = (Option<State>, Call);
@@ -42,13 +46,30 @@ pub fn run(table: &mut Table) -> Result<()> {
     search(&target, 1, &|| Ok(Box::new(Overheard(port()?, sender.clone()))))?;
     let asked: Vec<_> = heard.try_iter().collect();
     let on = |threads| search(&target, threads, &|| Ok(Box::new(port()?)));
-    let [bare, one, two] = race([&mut || execute(&target, &asked), &mut || on(1), &mut || on(2)])?;
+    let folder = tempfile::tempdir()?;
+    let program = folder.path().join("port");
+    host_port::build(&program, true)?;
+    let command =
+        shlex::try_quote(program.to_str().context("the temporary folder's name is not UTF-8")?)?;
+    let process: NewPort = &|| Ok(Box::new(ProcessPort::start(&target, &command, PORT_TIME)?));
+    let [bare, one, two, apart] =
+        race([&mut || execute(&target, &asked), &mut || on(1), &mut || on(2), &mut || {
+            search(&target, 1, process)
+        }])?;
 
     let each = |seconds| duration(seconds / asked.len() as f64);
     let sides = [("`hunt`, 1 thread", each(one.cpu)), ("the bare executor", each(bare.cpu))];
-    table.ratio(sides, bare.cpu / one.cpu, "as fast", Bound::AtLeast(0.6));
+    table.ratio(sides, bare.cpu / one.cpu, "as fast", Bound::AtLeast(0.75));
     let sides = [("`hunt`, 2 threads", each(two.wall)), ("1 thread", each(one.wall))];
-    table.ratio(sides, one.wall / two.wall, "as fast", Bound::AtLeast(1.7));
+    table.ratio(sides, one.wall / two.wall, "as fast", Bound::AtLeast(1.8));
+    let sides = [
+        ("`hunt`, the C reference as a `--port`", each(apart.wall)),
+        ("the port in process", each(one.wall)),
+    ];
+    table.ratio(sides, one.wall / apart.wall, "as fast", Bound::AtLeast(0.6));
+    let sides =
+        [("the same, by processor time", each(apart.cpu)), ("the port in process", each(one.cpu))];
+    table.ratio(sides, one.cpu / apart.cpu, "as fast", Bound::None);
     Ok(())
 }
 

@@ -3,6 +3,8 @@
 mod cases;
 mod diff;
 mod executor;
+#[path = "../../tests/support/host_port.rs"]
+mod host_port;
 mod hunt;
 #[path = "../../tests/support/ne_writer.rs"]
 mod ne_writer;

@@ -1,14 +1,14 @@
 //! The reference program's C, built by gcc and run as an external port.
 //! A difference from the traces is a mistake of bcc's, or C that depends on the width of `int`.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use fs_err as fs;
 use libtest_mimic::Trial;
 
+use crate::host_port::{build, run};
 use crate::trial;
 
 /// M1 with a spin that no LongInt holds, and then as it was measured.
@@ -39,7 +39,7 @@ fn gives_a_runtime_error() -> Result<()> {
 fn replay(traces: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let port = folder.path().join("port");
-    build(&port)?;
+    build(&port, false)?;
     let mut replay = parity16("replay");
     replay.arg(traces).args(["--on", "port", "--port", "\"$HOST_PORT\""]).env("HOST_PORT", port);
     let report = run(&mut replay)?;
@@ -47,44 +47,8 @@ fn replay(traces: &Path) -> Result<()> {
     Ok(())
 }
 
-fn build(port: &Path) -> Result<()> {
-    // `cargo test` does not build a static library.
-    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("borland-c");
-    run(Command::new(env!("CARGO"))
-        .args(["build", "--offline", "--package", "borland-c", "--target-dir"])
-        .arg(&library))?;
-    run(Command::new("gcc")
-        .args(["-Wall", "-Wextra", "-Werror", "-fwrapv", "-O1", "-Icrates/borland-c/include"])
-        .args(sources("original-tools/game")?)
-        .args(sources("original-tools/host")?)
-        .arg(library.join("debug/libborland_c.a"))
-        .args(["-lpthread", "-ldl", "-lm", "-o"])
-        .arg(port))?;
-    Ok(())
-}
-
-/// The C files of a folder, apart from those that draw.
-fn sources(folder: &str) -> Result<Vec<PathBuf>> {
-    let mut sources = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-        if path.extension() == Some(OsStr::new("c")) && !name.to_string_lossy().starts_with("draw")
-        {
-            sources.push(path);
-        }
-    }
-    Ok(sources)
-}
-
 fn parity16(subcommand: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_parity16"));
     command.arg(subcommand);
     command
-}
-
-fn run(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    let text = String::from_utf8([output.stdout, output.stderr].concat())?;
-    ensure!(output.status.success(), "{command:?}: {text}");
-    Ok(text)
 }

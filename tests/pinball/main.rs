@@ -5,6 +5,8 @@ mod folder;
 mod functions;
 mod games;
 mod host;
+#[path = "../support/host_port.rs"]
+mod host_port;
 mod ledger;
 #[path = "../support/live.rs"]
 mod live;
