@@ -72,6 +72,11 @@ impl Layout {
         self.fields.iter().map(|field| field.name.as_str())
     }
 
+    /// The index of the field that has this byte of a state.
+    pub fn field_at(&self, offset: usize) -> usize {
+        self.fields.partition_point(|it| it.bytes.end <= offset)
+    }
+
     pub fn zeroed(&self) -> State {
         State(vec![0; self.state_size()])
     }
@@ -139,6 +144,22 @@ impl State {
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The offsets at which the two have different bytes, in order.
+    pub fn differing_bytes(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let word = |bytes: &[u8]| match bytes.first_chunk() {
+            Some(&whole) => u64::from_le_bytes(whole),
+            None => bytes.iter().rfold(0, |sum, &it| sum << 8 | u64::from(it)),
+        };
+        self.0.chunks(8).zip(other.0.chunks(8)).enumerate().flat_map(move |(index, (a, b))| {
+            let mut left = word(a) ^ word(b);
+            std::iter::from_fn(move || {
+                let byte = (left != 0).then(|| left.trailing_zeros() as usize / 8)?;
+                left &= !(0xff << (8 * byte));
+                Some(8 * index + byte)
+            })
+        })
     }
 
     #[inline]

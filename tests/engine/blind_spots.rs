@@ -1,7 +1,9 @@
 //! What the checked emulator makes of memory that is no field.
 
+use std::sync::Arc;
+
 use parity16::analysis::checked_emulator;
-use parity16::engine::checked::{CheckedEmulator, Doubt, Scrutiny};
+use parity16::engine::checked::{CheckedEmulator, Cleared, Doubt, Scrutiny};
 use parity16::image::ne::RelocationKind::FarPointer;
 
 use crate::lab::{Lab, code};
@@ -217,4 +219,45 @@ fn the_mark_of_a_stack_check_needs_no_declaration() {
     let check = "29e0 730c f7d8 3b060a00 7204 a30e00 cb b8ca00 eb00 f4";
     assert_eq!(spots(&format!("{entry} {check}"), ""), [""; 0]);
     assert_only(&spots("ff0e0e00 cb", ""), &["dgroup:000e"]);
+}
+
+fn sharing_labs(hex: &str) -> [Lab<CheckedEmulator>; 2] {
+    let mut labs = [lab(code(hex), ""), lab(code(hex), "")];
+    let cleared = Arc::new(Cleared::new(&labs[0].target));
+    labs.iter_mut().for_each(|it| it.engine.share(&cleared));
+    labs
+}
+
+#[test]
+fn emulators_that_share_their_looks_examine_a_harmless_edge_once() {
+    // mov ax,[0x20]; retf. Only a closer look sees the read.
+    let inputs = sharing_labs("a12000 cb").map(|mut lab| {
+        assert_eq!(lab.case(&[], "f"), "");
+        lab.engine.unnamed_inputs().unwrap().len()
+    });
+    assert_eq!(inputs, [1, 0]);
+}
+
+#[test]
+fn emulators_that_share_their_looks_each_have_their_doubts() {
+    // sub sp,2; pop word [0x10]; retf
+    for (hex, doubt) in [("83ec02 8f061000 cb", Doubt::Garbage), (TWO_WRITES, Doubt::UnseenChange)]
+    {
+        for mut lab in sharing_labs(hex) {
+            assert_eq!(lab.case(&[], "f"), "");
+            assert_eq!(lab.engine.doubt(), Some(doubt));
+        }
+    }
+}
+
+#[test]
+fn garbage_that_one_emulator_has_read_is_looked_for_on_a_cleared_edge() {
+    // push 0; sub sp,2; mov bp,sp; mov si,[0x10]; mov ax,[bp+si]; mov [0x10],ax; add sp,4; retf
+    let [mut first, mut second] = sharing_labs("6a00 83ec02 89e5 8b361000 8b02 a31000 83c404 cb");
+    first.case(&["x=2"], "f");
+    assert_eq!(first.engine.doubt(), None);
+    first.case(&["x=0"], "f");
+    first.engine.examine().unwrap();
+    second.case(&["x=0"], "f");
+    assert_eq!(second.engine.doubt(), Some(Doubt::Garbage));
 }

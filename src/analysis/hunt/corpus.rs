@@ -3,10 +3,11 @@
 //! Each round has a copy of the corpus, which does not change.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use super::case::Case;
-use super::features::{FeatureKind, KEYS, Key};
+use super::features::{FeatureKind, Key};
 use super::operands::Operands;
 use super::rng::CaseRng;
 use crate::spec::{Call, State};
@@ -46,16 +47,15 @@ struct Feature {
 
 #[derive(Clone)]
 pub struct Corpus {
-    /// The index in `features` for each key, or `u32::MAX` for one not yet seen. All copies share
-    /// this, since features are only added and an older copy lacks just the last ones.
-    indexes: Arc<[AtomicU32]>,
+    /// The index in `features` of each key. A table of all keys would not stay in the cache.
+    indexes: FxHashMap<u32, u32>,
     features: Vec<Feature>,
     running_weights: Vec<f64>,
 }
 
 impl Corpus {
     pub fn new() -> Self {
-        let indexes = (0..KEYS).map(|_| AtomicU32::new(u32::MAX)).collect();
+        let indexes = FxHashMap::default();
         Self { indexes, features: Vec::new(), running_weights: Vec::new() }
     }
 
@@ -64,8 +64,7 @@ impl Corpus {
     }
 
     pub fn find(&self, key: Key) -> Option<usize> {
-        let index = self.indexes[key.0].load(Ordering::Relaxed) as usize;
-        (index < self.features.len()).then_some(index)
+        self.indexes.get(&(key.0 as u32)).map(|&it| it as usize)
     }
 
     /// A feature, with rare ones favoured, and a step that has it.
@@ -82,7 +81,7 @@ impl Corpus {
         }
         for key in new {
             if self.find(key).is_none() {
-                self.indexes[key.0].store(self.features.len() as u32, Ordering::Relaxed);
+                self.indexes.insert(key.0 as u32, self.features.len() as u32);
                 let examples = std::array::from_fn(|_| Arc::clone(&example));
                 let passing = passing.clone().filter(|_| key.kind() == FeatureKind::Edge);
                 let is_edge = key.edge().is_some();

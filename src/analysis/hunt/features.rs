@@ -11,7 +11,6 @@ const KEYS_PER_EDGE: usize = 16;
 const DIVERGING: usize = KEYS_PER_EDGE - 1;
 const EDGE_KEYS: usize = Edges::SIZE * KEYS_PER_EDGE;
 const HASHED_KEYS: usize = 1 << 16;
-pub const KEYS: usize = EDGE_KEYS + 2 * HASHED_KEYS;
 /// A field with no more values than this is taken to name something, such as a table's row.
 const FEW_VALUES: f64 = 1024.0;
 

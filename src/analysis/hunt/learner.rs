@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::HuntSetup;
 use super::corpus::{Candidate, Corpus, Example};
@@ -21,13 +22,21 @@ pub struct Learner<'a> {
     logger: Emulator,
     changed: Vec<usize>,
     new: Vec<Key>,
+    /// The lowest case in which this thread has offered each key. The corpus takes no later offer.
+    offered: FxHashMap<usize, u64>,
 }
 
 impl<'a> Learner<'a> {
     pub fn new(setup: &'a HuntSetup<'a>) -> Result<Self> {
         let mut logger = Emulator::new(setup.target)?;
         logger.guest().machine.log_comparisons(true)?;
-        Ok(Self { setup, logger, changed: Vec::new(), new: Vec::new() })
+        Ok(Self {
+            setup,
+            logger,
+            changed: Vec::new(),
+            new: Vec::new(),
+            offered: FxHashMap::default(),
+        })
     }
 
     /// Offers a step that was compared to the corpus.
@@ -50,7 +59,11 @@ impl<'a> Learner<'a> {
                 result.uses[feature] += 1;
                 parent = parent.or(trial.focus.filter(|&it| it == feature));
             }
-            None => self.new.push(key),
+            None if self.offered.get(&key.0).is_some_and(|&it| it <= trial.number) => {}
+            None => {
+                self.offered.insert(key.0, trial.number);
+                self.new.push(key);
+            }
         };
         features::of_effects(space, (before, call.entry, step), &self.changed, &mut note);
         features::of_edges(&expected.edges, agrees, &mut note);

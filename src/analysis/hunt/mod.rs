@@ -50,8 +50,7 @@ use self::worker::Worker;
 use crate::analysis::checked_emulator;
 use crate::compare::narrowing_notes;
 use crate::engine::Engine;
-use crate::engine::checked::CheckedEmulator;
-use crate::engine::checked::Scrutiny;
+use crate::engine::checked::{CheckedEmulator, Cleared, Scrutiny};
 use crate::engine::port::LacksAnswers;
 use crate::spec::{State, Target};
 use crate::support::interrupt::interrupted;
@@ -80,6 +79,7 @@ struct HuntSetup<'a> {
     starts: Vec<Case>,
     answers: KnownAnswers,
     real: RealSteps,
+    cleared: Arc<Cleared>,
     began: Instant,
 }
 
@@ -133,6 +133,7 @@ pub fn hunt(
         starts,
         answers,
         real,
+        cleared: Arc::new(Cleared::new(target)),
         began: Instant::now(),
     };
     let rounds = Rounds::new(&setup, total);

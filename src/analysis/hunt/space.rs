@@ -159,17 +159,9 @@ impl Space {
 
     /// Fills `found` with the fields whose values differ, in order.
     pub fn differing(&self, a: &State, b: &State, found: &mut Vec<usize>) {
-        const STRIDE: usize = 32;
         found.clear();
-        let stretches = a.bytes().chunks(STRIDE).zip(b.bytes().chunks(STRIDE)).enumerate();
-        for (index, (a, b)) in stretches.filter(|(_, (a, b))| a != b) {
-            for offset in (0..a.len()).filter(|&it| a[it] != b[it]) {
-                let field = self.field_of_byte[index * STRIDE + offset] as usize;
-                if found.last() != Some(&field) {
-                    found.push(field);
-                }
-            }
-        }
+        a.differing_bytes(b).for_each(|it| found.push(self.field_of_byte[it] as usize));
+        found.dedup();
     }
 }
 

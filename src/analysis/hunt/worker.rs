@@ -37,9 +37,10 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(
         setup: &'a HuntSetup<'a>,
-        original: CheckedEmulator,
+        mut original: CheckedEmulator,
         new_port: NewPort,
     ) -> Result<Self> {
+        original.share(&setup.cleared);
         let learner = Learner::new(setup)?;
         Ok(Self { setup, original, port: new_port()?, learner, trials: Vec::new(), batch_size: 1 })
     }

@@ -11,7 +11,9 @@ use crate::machine::FarPtr;
 /// An entry depends only on the blocks' addresses, so it is the same on every thread and run.
 pub struct Edges {
     counts: Box<[u8; Self::SIZE]>,
-    bytes_to_change: Vec<u16>,
+    /// The first `taken` of these have a count. The one after them is written by every block.
+    order: Box<[u16; Self::SIZE + 1]>,
+    taken: usize,
     previous: u16,
 }
 
@@ -19,16 +21,18 @@ impl Edges {
     pub const SIZE: usize = 1 << 16;
 
     pub(super) fn new() -> Self {
-        Self { counts: Box::new([0; Self::SIZE]), bytes_to_change: Vec::new(), previous: 0 }
+        let (counts, order) = (Box::new([0; Self::SIZE]), Box::new([0; Self::SIZE + 1]));
+        Self { counts, order, taken: 0, previous: 0 }
     }
 
     /// Each entry that was hit, in the order of first hits, with a count that stops at 255.
     pub fn hits(&self) -> impl ExactSizeIterator<Item = (u16, u8)> {
-        self.bytes_to_change.iter().map(|&edge| (edge, self.counts[usize::from(edge)]))
+        self.order[..self.taken].iter().map(|&edge| (edge, self.counts[usize::from(edge)]))
     }
 
     pub fn clear(&mut self) {
-        self.bytes_to_change.drain(..).for_each(|edge| self.counts[usize::from(edge)] = 0);
+        let taken = &self.order[..std::mem::take(&mut self.taken)];
+        taken.iter().for_each(|&edge| self.counts[usize::from(edge)] = 0);
     }
 
     /// A call's first edge does not depend on how the last call ended.
@@ -45,15 +49,9 @@ impl Edges {
         let count = &mut self.counts[usize::from(edge)];
         let before = *count;
         *count = before.saturating_add(1);
-        if before == 0 {
-            self.note_first(edge);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn note_first(&mut self, edge: u16) {
-        self.bytes_to_change.push(edge);
+        // A branch here would be mispredicted at most first hits.
+        self.order[self.taken.min(Self::SIZE)] = edge;
+        self.taken += usize::from(before == 0);
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod accesses;
 mod advice;
+mod cleared;
 mod cover;
 mod drawing;
 mod first_reads;
@@ -27,6 +28,7 @@ use anyhow::Result;
 use self::accesses::{Accesses, ByteAccess, NewReads};
 use self::advice::Adviser;
 pub use self::advice::Unaccounted;
+pub use self::cleared::Cleared;
 use self::cover::Cover;
 pub use self::drawing::DependsOnDrawing;
 use self::drawing::DrawingCheck;
@@ -86,7 +88,7 @@ pub struct CheckedEmulator {
     /// Finding the runtime takes time, so it is put off until it matters.
     find_runtime: fn(&Program) -> Result<RuntimeMemory>,
     runtime: OnceCell<RuntimeMemory>,
-    /// The edges of the steps that were examined.
+    /// The edges that this emulator has examined, or found to be cleared.
     known_edges: Vec<bool>,
     steps: u16,
     marked: MarkedStep,
@@ -96,8 +98,7 @@ pub struct CheckedEmulator {
     /// Whether the last step got as far as the entry, with `marked` as it was in front of it.
     can_repeat: bool,
     doubt: Option<Doubt>,
-    /// By entry.
-    has_read_garbage: Vec<bool>,
+    cleared: Arc<Cleared>,
     reported: Vec<(FarPtr, usize)>,
     pub found: Unreported,
 }
@@ -153,10 +154,16 @@ impl CheckedEmulator {
             can_examine: false,
             can_repeat: false,
             doubt: None,
-            has_read_garbage: vec![false; target.entries.len()],
+            cleared: Arc::new(Cleared::new(target)),
             reported: Vec::new(),
             found: Unreported::default(),
         })
+    }
+
+    /// Shares the closer looks with the other emulators that have `cleared`. Their `found` must be
+    /// pooled.
+    pub fn share(&mut self, cleared: &Arc<Cleared>) {
+        self.cleared = Arc::clone(cleared);
     }
 
     pub fn target(&self) -> &Arc<Target> {
@@ -210,17 +217,23 @@ impl CheckedEmulator {
         let has_changed = matches!(ended, Ok(false))
             && (self.has_new_change() | (self.callers_bytes(&frame) != callers));
         let machine = &mut self.emulator.guest().machine;
-        let mut is_due = std::mem::take(&mut self.new_reads.borrow_mut().has_any)
+        let is_due = std::mem::take(&mut self.new_reads.borrow_mut().has_any)
             || has_changed
-            || self.has_read_garbage[call.entry]
+            || self.cleared.has_read_garbage(call.entry)
             || machine.clock_read().is_some()
             || machine.memory().has_other_blocks_than_at_mark()
             || !self.marked.unwritten.is_empty();
-        for (edge, _) in machine.edges().hits().filter(|_| self.can_examine) {
-            is_due |= !std::mem::replace(&mut self.known_edges[usize::from(edge)], true);
-        }
-        if is_due {
+        let edges = machine.edges().hits().filter(|_| self.can_examine).map(|(edge, _)| edge);
+        let is_new = |&edge: &u16| {
+            !std::mem::replace(&mut self.known_edges[usize::from(edge)], true)
+                && !self.cleared.has(edge)
+        };
+        let new_edges: Vec<_> = edges.filter(is_new).collect();
+        if is_due || !new_edges.is_empty() {
             self.examine()?;
+            if self.doubt.is_none() && !self.cleared.has_read_garbage(call.entry) {
+                self.cleared.add(&new_edges);
+            }
         }
         match ended {
             // The step may well have run on other garbage.
@@ -245,8 +258,9 @@ impl CheckedEmulator {
         marked.unwritten = std::mem::take(&mut self.unwritten);
         self.emulator.keep_progress(&mut marked.progress);
         if self.scrutiny != Scrutiny::None {
-            let stack = &self.accesses.borrow().stack;
-            marked.put_garbage(&mut self.emulator, stack, Garbage::of(marked.pattern))?;
+            let mut accesses = self.accesses.borrow_mut();
+            accesses.lower_stack_to(self.cleared.stack_start());
+            marked.put_garbage(&mut self.emulator, &accesses.stack, Garbage::of(marked.pattern))?;
         }
         self.emulator.guest().machine.mark()
     }
@@ -330,7 +344,10 @@ impl CheckedEmulator {
             self.found.garbage_reads.entry(read.map(|it| it.by)).or_insert(placed);
             self.doubt = Some(Doubt::Garbage);
         }
-        self.has_read_garbage[entry] |= examined.has_read_garbage;
+        self.cleared.lower_stack_to(stack.used.start);
+        if examined.has_read_garbage {
+            self.cleared.note_garbage(entry);
+        }
         self.unwritten = examined.unwritten;
         Ok(())
     }
@@ -355,6 +372,7 @@ impl CheckedEmulator {
         if !self.found.garbage_reads.is_empty() {
             // The next trace gets the same close look.
             self.known_edges.fill(false);
+            self.cleared.forget_edges();
         }
         let mut adviser = Adviser { target: &self.target, emulator: &mut self.emulator };
         let reads = std::mem::take(&mut self.found.garbage_reads).into_values();

@@ -138,13 +138,22 @@ impl<P: Peer> Session<P> {
         if restores {
             self.child.unsent().extend(b"restore\n");
         }
-        for number in 0..self.fields.len() {
-            let field = &layout.fields()[self.fields[number]];
-            let known = if restores { self.given.as_ref() } else { held };
-            if known.is_none_or(|known| known.bytes_of(field) != wanted.bytes_of(field)) {
-                self.send_field(layout, number, wanted)?;
+        let mut numbers = Vec::new();
+        match if restores { self.given.as_ref() } else { held } {
+            None => numbers.extend(0..self.fields.len()),
+            Some(known) => {
+                let mut end = 0;
+                known.differing_bytes(wanted).for_each(|offset| {
+                    if offset >= end {
+                        let index = layout.field_at(offset);
+                        end = layout.fields()[index].bytes.end;
+                        numbers.extend(self.numbers[index]);
+                    }
+                });
+                numbers.sort_unstable();
             }
         }
+        numbers.into_iter().try_for_each(|number| self.send_field(layout, number, wanted))?;
         self.given.get_or_insert_with(|| wanted.clone());
         Ok(())
     }
