@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anyhow::Result;
 use serde_json::{json, to_value};
 
+use super::reach::{counted_findings, write_reach};
 use super::text::{word, write_differences};
 use super::unaccounted::{SHOWN, write_blind_spots, write_inputs};
 use crate::analysis::hunt::{Evidence, Finding, Shortfall, Summary};
@@ -13,7 +14,6 @@ use crate::support::escape::{escaped, escaped_message};
 use crate::support::text::counted;
 
 const VERSION: u32 = 1;
-const SHOWN_VALUES: usize = 12;
 const SHOWN_DIFFERENCES: usize = 4;
 const SHOWN_FAULTS: usize = 5;
 
@@ -48,10 +48,13 @@ impl Display for Summary {
         write_inputs(f, &self.unnamed_inputs, SHOWN)?;
         for entry in self.entries.iter().filter(|it| !it.is_left_out()) {
             write!(f, "{}: {} compared", entry.name, counted(entry.compared, "step"))?;
-            for (count, side) in [(entry.faults, "original"), (entry.port_failures, "port")] {
+            for (count, side) in [(entry.port_failures, "port"), (entry.faults, "original")] {
                 if count > 0 {
                     write!(f, ", {count} failed in the {side}")?;
                 }
+            }
+            if entry.stopped > 0 {
+                write!(f, " ({} stopped for running far longer than its starts)", entry.stopped)?;
             }
             if entry.legal.not_legal > 0 {
                 write!(f, ", {} that the port called not legal", entry.legal.not_legal)?;
@@ -73,14 +76,7 @@ fn write_finding(f: &mut Formatter, finding: &Finding) -> fmt::Result {
     };
     writeln!(f, "{}", escaped(&finding.file.to_string_lossy()))?;
     writeln!(f, "  `{}` {what} ({})", finding.entry, counted(finding.count, "case"))?;
-    let values = finding.injected.iter().map(|(name, value)| format!("{name} = {value}"));
-    let mut values: Vec<_> = values.take(SHOWN_VALUES).collect();
-    match finding.injected_fields {
-        0 => values.push("the start state".to_owned()),
-        1..=SHOWN_VALUES => {}
-        count => values.push(format!("and {} more", count - SHOWN_VALUES)),
-    }
-    writeln!(f, "  from {}", escaped(&values.join(", ")))?;
+    write_reach(f, finding)?;
     writeln!(f, "  call {}", escaped(&finding.calls.join("; ")))?;
     match &finding.evidence {
         Evidence::Differences(all) => {
@@ -118,7 +114,7 @@ fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
 }
 
 fn write_verdict(f: &mut Formatter, summary: &Summary) -> fmt::Result {
-    let (status, findings) = (summary.status(), counted(summary.findings.len() as u64, "finding"));
+    let (status, findings) = (summary.status(), counted_findings(&summary.findings));
     if let entries @ [_, ..] = &summary.not_ported()[..] {
         let (word, entries) = (word(Status::NotPorted), entries.join("`, `"));
         writeln!(f, "{word}: `{entries}`; --entry chooses the entries to hunt")?;
@@ -188,6 +184,10 @@ fn reasons(summary: &Summary) -> Vec<String> {
                 counted(entry.legal.uncompared_edges.len() as u64, "edge"),
                 counted(entry.legal.not_legal, "step")
             ),
+            Shortfall::UntriedLoop => format!(
+                "there was no time to see whether a loop of `{name}` ends; hunt longer, lower the \
+                 target's `budget`, or keep the hunt from it with [ranges]"
+            ),
             Shortfall::PortNeverAnswered => {
                 format!("the port never answered `{name}`; --entry chooses the entries to hunt")
             }
@@ -196,5 +196,6 @@ fn reasons(summary: &Summary) -> Vec<String> {
             }
         }
     });
-    reasons.collect()
+    let too_short = "the time ran out before a case was made; hunt longer, or give fewer traces";
+    reasons.chain(summary.is_too_short().then(|| too_short.to_owned())).collect()
 }

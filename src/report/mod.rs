@@ -18,6 +18,7 @@ mod limits;
 mod listing;
 pub mod names;
 pub mod project;
+mod reach;
 pub mod run;
 mod shell;
 mod summary;

@@ -81,6 +81,14 @@ impl Origin {
         Self { engine: source, ..Self::default() }.is_wine()
     }
 
+    /// Whether a case with this name is a part of real play, and not of somebody's script. Only
+    /// its name marks a case that was watched.
+    pub fn is_real_play(&self, case: &str) -> bool {
+        let is_watched = case.strip_prefix("watch-").is_some_and(|it| it.parse::<u64>().is_ok());
+        self.engine.as_deref().is_some_and(|it| it.starts_with(Self::LEARNED))
+            || (is_watched && self.is_wine())
+    }
+
     pub fn is_from_port(&self) -> bool {
         self.engine.as_ref().is_some_and(|it| it.split('-').any(|word| word == "port"))
     }

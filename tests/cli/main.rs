@@ -43,6 +43,7 @@ mod partial;
 mod port;
 mod process;
 mod project;
+mod reach;
 mod record;
 mod replacing;
 mod replay;

@@ -8,6 +8,7 @@ mod call;
 mod folder;
 mod functions;
 mod generators;
+mod hunt;
 mod info;
 mod inspect;
 mod learn;
@@ -29,6 +30,8 @@ mod symbols;
 mod system;
 #[path = "../support/tally.rs"]
 mod tally;
+#[path = "../support/tricks.rs"]
+mod tricks;
 mod tutorial;
 mod watch;
 

@@ -16,7 +16,8 @@ pub fn trials() -> Vec<Trial> {
             // These decide a trick's winner, and bid.
             let calls = [tally.visits("1000:2b68")?, tally.visits("1000:2e12")?];
             ensure!(calls.iter().all(|&it| it >= 6), "{calls:?}");
-            crate::learn::trick_winner_and_bid(run)
+            crate::learn::trick_winner_and_bid(run)?;
+            crate::hunt::trick_winner(run)
         }),
         // It captures the mouse at each click on a square.
         trial("WINMINE.EXE", play::WINMINE, |tally, run| {

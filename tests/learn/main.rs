@@ -6,9 +6,12 @@ mod live;
 mod made_run;
 #[path = "../support/ne_writer.rs"]
 mod ne_writer;
+#[path = "../support/tricks.rs"]
+mod tricks;
 
 mod cases;
 mod folders;
+mod hunts;
 mod ports;
 mod site;
 mod watched;
@@ -16,7 +19,7 @@ mod watched;
 use libtest_mimic::Arguments;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    let trials = [cases::trials()?, folders::trials(), ports::trials()];
+    let trials = [cases::trials()?, folders::trials(), hunts::trials(), ports::trials()];
     let trials = trials.into_iter().flatten().collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }

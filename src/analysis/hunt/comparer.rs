@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::HuntSetup;
+use super::budgets::Stopped;
 use super::case::Case;
 use super::cause::Mismatch;
 use super::corpus::Corpus;
@@ -85,10 +86,21 @@ impl Comparer<'_, '_> {
     fn end(&mut self, trial: &Trial, has_agreed: bool) {
         if let Some(fault) = trial.fault.as_ref().filter(|_| has_agreed) {
             let entry = self.count_call(&trial.case, trial.steps().len());
-            self.result.entries[entry].unjudged += u64::from(fault.is_blind);
-            self.result.add_fault(trial.number, entry, &fault.error);
+            let is_excused = fault.is_from_garbage && self.setup.is_unlike_real_play(&trial.case);
+            self.result.entries[entry].unjudged += u64::from(fault.is_blind && !is_excused);
+            match fault.stopped_in.clone().zip(fault.error.downcast_ref().cloned()) {
+                Some((edges, failure)) => {
+                    let (number, budget, case) =
+                        (trial.number, trial.budget, trial.so_far(trial.steps().len()));
+                    self.result.stopped.push(Stopped { number, case, budget, edges, failure });
+                }
+                None => self.result.add_fault(trial.number, entry, &fault.error),
+            }
         }
         let is_made = trial.number >= self.setup.start_count();
+        if let Some(step) = trial.steps().first().filter(|_| !is_made) {
+            self.result.longest.push((trial.case.calls()[0].entry, step.blocks));
+        }
         if is_made && trial.steps().is_empty() && trial.fault.is_none() {
             self.result.entries[trial.case.calls()[0].entry].legal.unrepaired += 1;
         }
@@ -125,6 +137,12 @@ impl Comparer<'_, '_> {
                 return false;
             }
         };
+        // No port can match garbage, so on a state that is made up it counts as a fault does.
+        if !basis.has_compared && basis.has_gap && self.setup.is_unlike_real_play(&trial.case) {
+            let words = "it uses uninitialised memory, on a state that is unlike real play";
+            result.add_fault(number, entry, &anyhow!(words));
+            return false;
+        }
         result.entries[entry].unjudged += u64::from(basis.has_gap);
         if !basis.has_compared {
             return false;

@@ -4,18 +4,24 @@
 //! its round was given, and results are merged in the cases' order, so threads change nothing.
 
 mod answers;
+mod budgets;
 mod case;
 mod cause;
 mod comparer;
 mod corpus;
 mod features;
 mod findings;
+mod freedom;
+mod habits;
 mod learner;
 mod legal;
+mod making;
 mod mutate;
 mod operands;
 mod options;
+mod play;
 mod pool;
+mod reach;
 mod rng;
 mod rounds;
 mod save;
@@ -36,14 +42,17 @@ use anyhow::{Result, ensure};
 pub use cause::{Evidence, FindingKind};
 pub use findings::Finding;
 pub use options::{HuntOptions, Limit, Shard};
+pub use play::Source;
+pub use reach::{Change, Reach};
 pub use summary::{Shortfall, Summary};
 
 use self::answers::KnownAnswers;
-use self::case::Case;
 use self::findings::Findings;
 use self::legal::RealSteps;
+use self::play::Play;
 use self::rounds::{Found, Merged, Rounds};
 use self::space::Space;
+use self::starts::{Gathered, Start};
 use self::summary::Passing;
 use self::tally::RoundResult;
 use self::worker::Worker;
@@ -55,8 +64,8 @@ use crate::engine::port::LacksAnswers;
 use crate::spec::{State, Target};
 use crate::support::interrupt::interrupted;
 
-/// How long shrinking may go on when the time is up.
-const GRACE: Duration = Duration::from_secs(10);
+/// When the time is up, shrinking may go on for a twentieth of it, and no longer than this.
+const GRACE: Duration = Duration::from_secs(1);
 
 pub type NewPort<'a> = &'a (dyn Fn() -> Result<Box<dyn Engine>> + Sync);
 
@@ -75,8 +84,8 @@ struct HuntSetup<'a> {
     space: Space,
     /// The target's start state.
     start: State,
-    plainest: State,
-    starts: Vec<Case>,
+    starts: Vec<Start>,
+    play: Play,
     answers: KnownAnswers,
     real: RealSteps,
     cleared: Arc<Cleared>,
@@ -105,7 +114,8 @@ impl HuntSetup<'_> {
     }
 
     fn must_stop_shrinking(&self) -> bool {
-        self.is_late_by(GRACE)
+        let Limit::Time(time) = self.options.limit else { return interrupted() };
+        self.is_late_by(GRACE.min(time / 20))
     }
 }
 
@@ -116,30 +126,19 @@ pub fn hunt(
     show: &mut dyn FnMut(HuntProgress),
 ) -> Result<Summary> {
     ensure!(!options.entries.is_empty(), "{}: it has no entry", target.path.display());
-    let space = Space::new(target, &options.entries);
+    let (began, space) = (Instant::now(), Space::new(target, &options.entries));
     let mut original = checked_emulator(target, Scrutiny::Usual)?;
-    let mut total = RoundResult::new(target, 0);
-    let (calls, traces) = (&options.start_calls, &options.traces);
-    let (starts, answers, real) =
-        starts::gather(target, &space, &mut original.emulator, calls, traces, &mut total.warnings)?;
+    let Gathered { starts, play, answers, traced: real, warnings } =
+        starts::gather(target, &space, &mut original.emulator, options, began)?;
+    let total = RoundResult { warnings, ..RoundResult::new(target, 0) };
     let start = original.emulator.start_state().clone();
-    let plainest = starts::plainest(&space, &start, &starts[0].state);
-    let setup = HuntSetup {
-        target,
-        options,
-        space,
-        start,
-        plainest,
-        starts,
-        answers,
-        real,
-        cleared: Arc::new(Cleared::new(target)),
-        began: Instant::now(),
-    };
+    let cleared = Arc::new(Cleared::new(target));
+    let setup =
+        HuntSetup { target, options, space, start, starts, play, answers, real, cleared, began };
     let rounds = Rounds::new(&setup, total);
     let search = pool::run(&setup, &rounds, new_port, || {
         let worker = Worker::new(&setup, original, new_port)?;
-        let mut search = Search { worker, findings: Findings::default() };
+        let mut search = Search { worker, findings: Findings::new(&options.out) };
         search.run(&rounds, show).map(|()| search)
     })?;
     search.finish(rounds.finish())
@@ -161,7 +160,7 @@ impl Search<'_> {
                 cases: cases.saturating_sub(setup.start_count()),
                 planned_cases: setup.planned_cases(),
                 elapsed: setup.began.elapsed(),
-                findings: self.findings.groups.len(),
+                findings: self.findings.len(),
             });
         }
         Ok(())
@@ -187,6 +186,9 @@ impl Search<'_> {
         }
         let name = |entry: usize| target.entries[entry].name.clone();
         worker.original.found.add(total.found);
+        if total.entries.iter().all(|it| it.unjudged == 0) {
+            worker.original.found.forget_garbage();
+        }
         let starts = total.cases.min(starts.len() as u64);
         let unrepaired: u64 = total.entries.iter().map(|it| it.legal.unrepaired).sum();
         for entry in &mut total.entries {
@@ -197,6 +199,7 @@ impl Search<'_> {
             shard: options.shard,
             interrupted: interrupted(),
             first: options.first,
+            is_timed: matches!(options.limit, Limit::Time(_)),
             seconds,
             starts,
             cases: total.cases - starts - unrepaired,
@@ -206,8 +209,8 @@ impl Search<'_> {
                 .filter(|it| !options.entries.contains(it))
                 .map(name)
                 .collect(),
-            findings: findings.groups,
             ungrouped: findings.ungrouped,
+            findings: findings.into_ranked(),
             faults: total.faults,
             blind_spots: worker.original.take_blind_spots(),
             unnamed_inputs: worker.original.unnamed_inputs()?,

@@ -1,18 +1,22 @@
 //! Making a new case from a step that was kept.
 
 mod copying;
+mod counting;
 
 use super::case::{Case, MAX_STEPS, copy_call};
 use super::corpus::{Corpus, Example};
 use super::legal::{MayChange, repair};
 use super::operands::{OperandGoal, Solution};
+use super::play::Play;
 use super::rng::CaseRng;
 use super::space::Space;
+use super::starts::Start;
 use crate::spec::{State, Target};
 
 pub struct Mutator<'a> {
     pub target: &'a Target,
     pub space: &'a Space,
+    pub play: &'a Play,
     pub corpus: &'a Corpus,
     /// The hunt's first start, which changes are taken back to.
     pub plain: &'a State,
@@ -22,14 +26,20 @@ pub struct Mutator<'a> {
 
 impl<'a> Mutator<'a> {
     /// Overwrites the case, and gives the feature that it is made for.
-    pub fn generate(&mut self, starts: &[Case]) -> Option<usize> {
+    pub fn generate(&mut self, starts: &[Start]) -> Option<usize> {
         self.case.truncate(0);
         let chosen = self.corpus.choose(self.rng).filter(|_| !self.rng.one_in(32));
         let parent = chosen.map(|(_, parent)| parent);
-        let source = match parent {
-            Some(parent) if self.rng.one_in(12) => &parent.after,
-            Some(parent) => &parent.before,
-            None => &self.rng.pick(starts).state,
+        let can_go_on = |it: &Example| self.play.can_follow(it.call.entry, it.call.entry);
+        let (source, own) = match parent {
+            Some(parent) if self.rng.one_in(12) && can_go_on(parent) => {
+                (&parent.after, &parent.call)
+            }
+            Some(parent) => (&parent.before, &parent.call),
+            None => {
+                let start = self.rng.pick(starts);
+                (&start.case.state, start.call())
+            }
         };
         self.case.state.clone_from(source);
         match parent {
@@ -46,14 +56,20 @@ impl<'a> Mutator<'a> {
         }
         if self.rng.one_in(10) {
             self.lengthen();
+        } else if let Some(parent) = parent.filter(|_| self.rng.one_in(32)) {
+            self.count_again(parent);
         }
+        if !self.play.can_replace(self.space, own.entry, self.case.calls()[0].entry) {
+            copy_call(&mut self.case.calls_mut()[0], own);
+        }
+        self.case.truncate(self.play.ordered_length(self.case.calls()));
         for call in self.case.calls_mut() {
             // What a call then lacks is drawn from the traces again.
             if !call.answers.is_empty() && self.rng.one_in(3) {
                 call.answers.truncate(self.rng.below(call.answers.len()));
             }
         }
-        self.space.pin(&mut self.case.state);
+        self.space.confine(self.case);
         repair(
             self.target,
             self.space,

@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::HuntSetup;
+use super::budgets::{Budgets, Retries};
+use super::case::Case;
 use super::cause::Mismatch;
 use super::corpus::Corpus;
 use super::tally::RoundResult;
@@ -23,7 +25,11 @@ const MOST_WAITING: usize = 1 << 14;
 pub struct Batch {
     pub numbers: Range<u64>,
     pub corpus: Arc<Corpus>,
+    pub budgets: Budgets,
 }
+
+/// Runs the case of a number again with another budget, and compares it.
+type Rerun<'a> = &'a mut dyn FnMut(&Corpus, u64, &Case, u64) -> RoundResult;
 
 /// A case that differs, with the cases and the time that it took to find it.
 pub struct Found {
@@ -38,6 +44,7 @@ struct Round {
     /// The batches that threads are running.
     running: usize,
     corpus: Arc<Corpus>,
+    budgets: Budgets,
     results: Vec<RoundResult>,
 }
 
@@ -57,6 +64,8 @@ struct Progress {
     unopened: Range<u64>,
     /// Whether a merged round has ended the hunt, so that later ones do not count.
     is_decided: bool,
+    budgets: Budgets,
+    retries: Retries,
 }
 
 pub struct Rounds<'a> {
@@ -73,8 +82,9 @@ impl<'a> Rounds<'a> {
             setup.planned_cases().map_or(u64::MAX, |it| it.saturating_add(setup.start_count()));
         let corpus = Arc::new(Corpus::new());
         let merged = Merged { corpus, total, waiting: Vec::new(), has_mismatch: false };
+        let (open, budgets, retries) = Default::default();
         let mut progress =
-            Progress { merged, open: VecDeque::new(), unopened: 0..end, is_decided: false };
+            Progress { merged, open, unopened: 0..end, is_decided: false, budgets, retries };
         progress.open_rounds(setup);
         Self { setup, progress: progress.into(), has_changed: Condvar::new(), end: end.into() }
     }
@@ -117,15 +127,15 @@ impl<'a> Rounds<'a> {
             {
                 round.untaken.start = round.untaken.end.min(next + most.min(share));
                 round.running += 1;
-                let corpus = Arc::clone(&round.corpus);
-                return Some(Batch { numbers: next..round.untaken.start, corpus });
+                let (corpus, budgets) = (Arc::clone(&round.corpus), round.budgets.clone());
+                return Some(Batch { numbers: next..round.untaken.start, corpus, budgets });
             }
             progress = self.has_changed.wait(progress).unwrap_or_else(PoisonError::into_inner);
         }
     }
 
-    pub fn give_back(&self, batch: Batch, result: RoundResult) {
-        let Batch { numbers, corpus } = batch;
+    pub fn give_back(&self, batch: Batch, result: RoundResult, rerun: Rerun) {
+        let Batch { numbers, corpus, .. } = batch;
         drop(corpus);
         let mut progress = self.lock();
         let round = progress.open.iter_mut().rfind(|it| it.first <= numbers.start);
@@ -136,7 +146,7 @@ impl<'a> Rounds<'a> {
             it.running == 0 && (it.untaken.is_empty() || !self.wants(it.untaken.start))
         };
         while let Some(round) = progress.open.pop_front_if(is_complete) {
-            progress.merge(self.setup, round);
+            progress.merge(self.setup, round, Some(&mut *rerun));
             if progress.is_decided {
                 self.end_at(0);
             } else if self.wants(progress.unopened.start) {
@@ -157,7 +167,7 @@ impl<'a> Rounds<'a> {
     pub fn finish(self) -> Merged {
         let mut progress = self.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
         while let Some(round) = progress.open.pop_front() {
-            progress.merge(self.setup, round);
+            progress.merge(self.setup, round, None);
         }
         progress.merged
     }
@@ -175,11 +185,17 @@ impl Progress {
             let end = if first < starts { starts } else { self.unopened.end };
             self.unopened.start = end.min(first + ROUND_CASES);
             let (untaken, corpus) = (first..self.unopened.start, Arc::clone(&self.merged.corpus));
-            self.open.push_back(Round { first, untaken, running: 0, corpus, results: Vec::new() });
+            let (budgets, results) = (self.budgets.clone(), Vec::new());
+            self.open.push_back(Round { first, untaken, running: 0, corpus, budgets, results });
         }
     }
 
-    fn merge(&mut self, setup: &HuntSetup, Round { corpus, results, .. }: Round) {
+    fn merge(
+        &mut self,
+        setup: &HuntSetup,
+        Round { corpus, results, .. }: Round,
+        rerun: Option<Rerun>,
+    ) {
         drop(corpus);
         let Merged { corpus, total, waiting, has_mismatch } = &mut self.merged;
         if self.is_decided {
@@ -190,6 +206,14 @@ impl Progress {
         for result in results {
             corpus.add_uses(&result.uses);
             total.merge(result);
+        }
+        match rerun {
+            Some(rerun) => {
+                self.retries.settle(setup, total, &mut self.budgets, &mut |number, case, budget| {
+                    rerun(corpus, number, case, budget)
+                })
+            }
+            None => std::mem::take(&mut total.stopped).into_iter().for_each(|it| it.give_up(total)),
         }
         total.candidates.drain(..).for_each(|(_, candidate)| corpus.add(candidate));
         corpus.reweigh();

@@ -36,6 +36,34 @@ impl Slot {
         }
     }
 
+    #[inline]
+    pub fn holds(self, bytes: &[u8]) -> bool {
+        match self.scalar.read_integer(bytes).zip(self.bounds) {
+            Some((number, bounds)) => bounds.contains(number as f64),
+            None => self.number(bytes).is_none_or(|it| self.holds_number(it)),
+        }
+    }
+
+    /// A real with one legal value holds the nearest that its type has.
+    pub fn holds_number(self, number: f64) -> bool {
+        let is_nearest = || {
+            let bytes = &mut [0; 10][..self.scalar.state_size()];
+            self.set(bytes, 0.0);
+            self.number(bytes) == Some(number)
+        };
+        self.bounds.is_none_or(|it| it.contains(number)) || (self.is_pinned() && is_nearest())
+    }
+
+    #[inline]
+    pub fn confine(self, bytes: &mut [u8]) {
+        let Some(Bounds { low, high }) = self.bounds.filter(|_| !self.holds(bytes)) else { return };
+        self.set(bytes, self.number(bytes).unwrap_or(low));
+        // It was no number, or its type does not have the end.
+        if !self.holds(bytes) {
+            self.set(bytes, low / 2.0 + high / 2.0);
+        }
+    }
+
     /// Writes the legal value that is nearest to `number`.
     pub fn set(self, bytes: &mut [u8], number: f64) {
         let Some(bounds) = self.bounds.filter(|_| !number.is_nan()) else { return };

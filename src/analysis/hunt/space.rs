@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::case::Case;
 use super::slot::{FieldSlot, Slot};
-use crate::spec::{Call, Scalar, State, Target, Value, path_pattern};
+use crate::spec::{Bounds, Call, Scalar, State, Target, Value, path_pattern};
 
 pub struct Space {
     pub fields: Vec<FieldSlot>,
@@ -19,9 +20,12 @@ pub struct Space {
     pub calls: Vec<Call>,
     /// Each entry that has substeps, with the entry that they call.
     pub substeps: Vec<(usize, usize)>,
-    pinned: Vec<usize>,
     /// The fields that hold a pointer which is followed.
     pointers: HashSet<usize>,
+    /// The field that is the random seed.
+    pub seed: Option<usize>,
+    /// The fields whose range is narrower than their type.
+    narrowed: Vec<usize>,
     field_of_byte: Vec<u32>,
 }
 
@@ -62,7 +66,8 @@ impl Space {
         });
         let mut space = Self {
             free: free.filter(|it| !it.is_empty()).collect(),
-            pinned: (0..fields.len()).filter(|&it| fields[it].slot.is_pinned()).collect(),
+            seed: target.layout.fields().iter().position(|it| it.is_random_seed),
+            narrowed: (0..fields.len()).filter(|&it| is_narrowed(fields[it].slot)).collect(),
             arguments: arguments.collect(),
             calls: Vec::new(),
             substeps: entries
@@ -97,8 +102,31 @@ impl Space {
         self.fields[field].slot.can_vary() && !self.pointers.contains(&field)
     }
 
-    pub fn pin(&self, state: &mut State) {
-        self.pinned.iter().for_each(|&field| self.set(state, field, 0.0));
+    pub fn is_in_range(&self, state: &State, call: &Call) -> bool {
+        let mut arguments = self.arguments[call.entry].iter().zip(argument_numbers(call));
+        self.narrowed.iter().all(|&it| self.fields[it].slot.holds(self.bytes(state, it)))
+            && arguments.all(|(slot, number)| {
+                !is_narrowed(*slot) || number.is_none_or(|it| slot.holds_number(it))
+            })
+    }
+
+    /// Moves each field and argument that is outside its range to the nearer end.
+    pub fn confine(&self, case: &mut Case) {
+        for &field in &self.narrowed {
+            self.fields[field].slot.confine(self.bytes_mut(&mut case.state, field));
+        }
+        for call in case.calls_mut() {
+            let slots = self.arguments[call.entry].iter().enumerate();
+            for (index, _) in slots.filter(|it| is_narrowed(*it.1)) {
+                self.edit_argument(call, index, Slot::confine);
+            }
+        }
+    }
+
+    /// A state's bytes in front of the seed and behind it.
+    pub fn around_seed<'a>(&self, state: &'a State) -> [&'a [u8]; 2] {
+        let seed = self.seed.map_or(0..0, |it| self.fields[it].bytes.clone());
+        [&state.bytes()[..seed.start], &state.bytes()[seed.end..]]
     }
 
     pub fn bytes<'a>(&self, state: &'a State, field: usize) -> &'a [u8] {
@@ -163,6 +191,24 @@ impl Space {
         a.differing_bytes(b).for_each(|it| found.push(self.field_of_byte[it] as usize));
         found.dedup();
     }
+}
+
+/// Each scalar of a call's arguments, as `edit_argument` counts them.
+pub fn scalars(call: &Call) -> impl Iterator<Item = &Value> {
+    call.args.iter().flat_map(Value::parts)
+}
+
+pub fn argument_numbers(call: &Call) -> impl Iterator<Item = Option<f64>> {
+    scalars(call).map(number_of)
+}
+
+pub fn number_of(value: &Value) -> Option<f64> {
+    if let Value::Int(number) = *value { Some(number as f64) } else { value.real() }
+}
+
+/// The hunt writes only 0 and 1 into a `bool`, but a program may have another value for true.
+fn is_narrowed(slot: Slot) -> bool {
+    slot.is_pinned() || (slot.scalar != Scalar::Bool && slot.bounds != Bounds::of_type(slot.scalar))
 }
 
 fn parent(path: &str) -> Option<&str> {

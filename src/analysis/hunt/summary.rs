@@ -22,6 +22,8 @@ pub struct Summary {
     /// Whether it was to stop at its first finding.
     #[serde(skip)]
     pub first: bool,
+    #[serde(skip)]
+    pub is_timed: bool,
     pub seconds: f64,
     /// The steps from traces and from the start state, which were run as they are.
     pub starts: u64,
@@ -62,6 +64,8 @@ pub enum Shortfall<'a> {
     MostDeclined,
     /// Some of the original's code ran only in steps that the port called not legal.
     DeclinedCode,
+    /// The time did not suffice to learn whether a long step would have returned.
+    UntriedLoop,
     PortNeverAnswered,
     NeverCalled,
 }
@@ -91,17 +95,24 @@ impl Summary {
             _ if legal.unrepaired > cases => Some(Shortfall::MostUnrepaired),
             _ if legal.not_legal > cases / 2 => Some(Shortfall::MostDeclined),
             _ if !legal.uncompared_edges.is_empty() => Some(Shortfall::DeclinedCode),
+            _ if entry.untried > 0 => Some(Shortfall::UntriedLoop),
             _ if compared > 0 => None,
             _ if port_failures > 0 => Some(Shortfall::PortNeverAnswered),
             _ => Some(Shortfall::NeverCalled),
         }
     }
 
+    /// Whether the time ran out among the starts, which are no more than a replay.
+    pub fn is_too_short(&self) -> bool {
+        self.is_timed && self.cases == 0 && self.findings.is_empty() && self.not_ported().is_empty()
+    }
+
     /// A hunt that was cut short has gaps for that reason alone, so only its findings count.
     pub fn status(&self) -> Status {
         let has_diverged = !self.findings.is_empty();
         let is_cut_short = has_diverged && (self.interrupted || self.first);
-        let has_gap = (!is_cut_short && (self.interrupted || self.gaps().next().is_some()))
+        let has_gap = (!is_cut_short
+            && (self.interrupted || self.is_too_short() || self.gaps().next().is_some()))
             || !self.blind_spots.is_empty();
         let (has_compared, has_unported_entry) =
             (self.compared() > 0, !self.not_ported().is_empty());

@@ -3,6 +3,7 @@
 use anyhow::Error;
 use serde::Serialize;
 
+use super::budgets::Stopped;
 use super::cause::Mismatch;
 use super::corpus::Candidate;
 use super::legal::LegalTally;
@@ -22,6 +23,11 @@ pub struct EntryTally {
     pub not_ported: u64,
     /// The steps in which the original faulted or ran away, so that nothing was compared.
     pub faults: u64,
+    /// Those of `faults` that were stopped before the target's budget was used up.
+    pub stopped: u64,
+    /// The loops that there was no time to give the target's budget.
+    #[serde(skip)]
+    pub untried: u64,
     /// The steps that have a blind spot.
     pub unjudged: u64,
     /// Those of `faults` in which the original asked for more answers than the traces could give.
@@ -65,6 +71,9 @@ pub struct RoundResult {
     pub uses: Vec<u32>,
     pub candidates: Vec<(u64, Candidate)>,
     pub mismatches: Vec<(u64, Mismatch)>,
+    pub stopped: Vec<Stopped>,
+    /// The entry and the blocks of each start that returned.
+    pub longest: Vec<(usize, u64)>,
 }
 
 impl RoundResult {
@@ -112,6 +121,8 @@ impl RoundResult {
         other.faults.into_iter().for_each(|fault| self.merge_fault(fault));
         self.faults.sort_by_key(|it| it.number);
         self.found.add(other.found);
+        self.stopped.extend(other.stopped);
+        self.longest.extend(other.longest);
         self.candidates.extend(other.candidates);
         self.candidates.sort_by_key(|&(number, _)| number);
         self.mismatches.extend(other.mismatches);

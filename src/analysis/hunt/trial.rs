@@ -3,6 +3,7 @@
 use anyhow::{Error, Result};
 
 use super::HuntSetup;
+use super::budgets::stopping_loop;
 use super::case::Case;
 use crate::compare::Basis;
 use crate::engine::checked::{CheckedEmulator, DependsOnDrawing, Doubt};
@@ -15,6 +16,7 @@ pub struct Expected {
     pub step: Step,
     /// Each edge that it took, and how often.
     pub edges: Vec<(u16, u8)>,
+    pub blocks: u64,
     doubt: Option<Doubt>,
 }
 
@@ -22,6 +24,9 @@ pub struct Expected {
 pub struct Fault {
     pub error: Error,
     pub is_blind: bool,
+    pub is_from_garbage: bool,
+    /// The edges of its loop, if it was stopped before the target's budget was used up.
+    pub stopped_in: Option<Vec<u16>>,
 }
 
 /// It keeps its memory for the next case.
@@ -29,6 +34,8 @@ pub struct Fault {
 pub struct Trial {
     pub number: u64,
     pub case: Case,
+    /// The blocks that each step may run.
+    pub budget: u64,
     /// The feature whose example a step of this case may replace.
     pub focus: Option<usize>,
     /// This is of the call that follows the last of `steps`.
@@ -48,7 +55,11 @@ impl Trial {
             }
             if let Err(error) = original.step(request) {
                 let is_blind = original.doubt().is_some() || error.is::<DependsOnDrawing>();
-                self.fault = Some(Fault { error, is_blind });
+                let stopped_in = (self.budget < setup.target.budget)
+                    .then(|| stopping_loop(&mut original.emulator, &error))
+                    .flatten();
+                let is_from_garbage = original.doubt() == Some(Doubt::Garbage);
+                self.fault = Some(Fault { error, is_blind, is_from_garbage, stopped_in });
                 return;
             }
             if self.length == self.steps.len() {
@@ -56,7 +67,8 @@ impl Trial {
             }
             let kept = &mut self.steps[self.length];
             self.length += 1;
-            kept.doubt = original.doubt();
+            (kept.doubt, kept.blocks) =
+                (original.doubt(), original.emulator.machine().blocks_run());
             kept.edges.clear();
             kept.edges.extend(original.emulator.guest().machine.edges().hits());
             let Step { state, outcome, events, asked } = original.emulator.last_step();

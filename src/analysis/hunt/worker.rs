@@ -10,9 +10,8 @@ use super::cause::Mismatch;
 use super::comparer::{Comparer, is_unported, was_interrupted};
 use super::corpus::Corpus;
 use super::learner::Learner;
-use super::mutate::Mutator;
 use super::rng::CaseRng;
-use super::rounds::Rounds;
+use super::rounds::{Batch, Rounds};
 use super::tally::RoundResult;
 use super::trial::Trial;
 use super::{HuntSetup, NewPort};
@@ -56,34 +55,58 @@ impl<'a> Worker<'a> {
             if count == trials.len() {
                 trials.push(Trial::default());
             }
-            self.make(number, corpus, &mut trials[count], &mut result);
+            self.make(number, &batch, &mut trials[count], &mut result);
             trials[count].run(setup, &mut self.original);
             count += 1;
         }
-        let Self { original, learner, port, .. } = self;
-        Comparer { setup, rounds, corpus, original, learner, result: &mut result }
-            .ask(&mut **port, &trials[..count]);
+        self.compare(rounds, corpus, &trials[..count], &mut result);
         self.trials = trials;
-        result.found = std::mem::take(&mut self.original.found);
         let size =
             if began.elapsed() < BATCH_TIME { 2 * self.batch_size } else { self.batch_size / 2 };
         self.batch_size = size.clamp(1, LARGEST_BATCH);
-        rounds.give_back(batch, result);
+        rounds.give_back(batch, result, &mut |corpus, number, case, budget| {
+            let (mut trial, mut result) =
+                (Trial::default(), RoundResult::new(setup.target, corpus.len()));
+            (trial.number, trial.case, trial.budget) = (number, case.clone(), budget);
+            let rng = &mut CaseRng::of_case(setup.options.seed, number);
+            self.set_budget(budget);
+            setup.answers.fit(
+                setup.target,
+                &mut trial.case,
+                &mut self.original.emulator,
+                Some(rng),
+            );
+            trial.run(setup, &mut self.original);
+            self.compare(rounds, corpus, &[trial], &mut result);
+            result
+        });
         true
     }
 
-    fn make(&mut self, number: u64, corpus: &Corpus, trial: &mut Trial, result: &mut RoundResult) {
-        let HuntSetup { target, space, starts, answers, options, .. } = self.setup;
+    fn compare(
+        &mut self,
+        rounds: &Rounds,
+        corpus: &Corpus,
+        trials: &[Trial],
+        result: &mut RoundResult,
+    ) {
+        self.set_budget(self.setup.target.budget);
+        let Self { setup, original, learner, port, .. } = self;
+        Comparer { setup, rounds, corpus, original, learner, result }.ask(&mut **port, trials);
+        result.found = std::mem::take(&mut self.original.found);
+    }
+
+    pub fn set_budget(&mut self, blocks: u64) {
+        self.original.emulator.guest().machine.set_budget(blocks);
+    }
+
+    fn make(&mut self, number: u64, batch: &Batch, trial: &mut Trial, result: &mut RoundResult) {
+        let setup @ HuntSetup { target, answers, options, .. } = self.setup;
         let rng = &mut CaseRng::of_case(options.seed, options.shard.case_number(number));
         let case = &mut trial.case;
-        let focus = match starts.get(number as usize) {
-            Some(start) => {
-                case.clone_from(start);
-                None
-            }
-            None => Mutator { target, space, corpus, plain: &starts[0].state, rng, case }
-                .generate(starts),
-        };
+        let focus = setup.make(number, &batch.corpus, rng, case);
+        trial.budget = batch.budgets.of(setup, case);
+        self.set_budget(trial.budget);
         answers.fit(target, case, &mut self.original.emulator, Some(rng));
         focus.inspect(|&feature| result.uses[feature] += 1);
         (trial.number, trial.focus) = (number, focus.filter(|_| rng.one_in(REPLACE_ONE_IN)));

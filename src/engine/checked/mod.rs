@@ -113,6 +113,10 @@ pub struct Unreported {
 }
 
 impl Unreported {
+    pub fn forget_garbage(&mut self) {
+        self.garbage_reads.clear();
+    }
+
     pub fn add(&mut self, other: Self) {
         self.changes.extend(other.changes);
         self.garbage_reads.extend(other.garbage_reads);

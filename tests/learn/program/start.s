@@ -93,6 +93,7 @@ next_round:
     .include "drawing.s"
     .include "outside.s"
     .include "random.s"
+    .include "tricks.s"
 each_round
     inc word ptr [round]
     cmp word ptr [round], 40

@@ -15,9 +15,10 @@ use super::HuntSetup;
 use crate::spec::{Call, State, Step};
 
 impl HuntSetup<'_> {
-    /// Whether the call obeys the target's conditions, or is a step of a trace.
+    /// Whether the call obeys the ranges and the conditions, as far as it has to.
     pub(super) fn may_run(&self, state: &State, call: &Call) -> bool {
-        self.target.allows(state, call) || self.real.has(state, call)
+        self.is_in_range(state, call)
+            && (self.target.allows(state, call) || self.real.has(state, call))
     }
 
     /// Whether the port has called the step not legal, and no trace shows that to be wrong.

@@ -1,13 +1,17 @@
 //! The ranges of the values that the traces hold.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::Document;
 use crate::analysis::learn::steps::RealStep;
-use crate::spec::{Bounds, Target, Value, path_pattern};
+use crate::spec::{Bounds, Scalar, Target, Value, path_pattern};
+
+/// Below these lie flags, and above them handles and selectors, which have no neighbours.
+const SIZES: RangeInclusive<f64> = 2.0..=1024.0;
 
 /// `old` is the target before this lesson. Of what that has, only ranges that were seen are widened.
 pub fn add_ranges<'a>(
@@ -36,6 +40,7 @@ pub fn add_ranges<'a>(
         let known = &mut seen.entry(path_pattern(&path)).or_insert((scalar, key, ends)).2;
         *known = known.iter().copied().chain(ends).reduce(union);
     }
+    part_twins(&mut seen);
     let old: HashSet<_> = old.placed_paths().into_iter().map(|it| it.2).collect();
     for (pattern, (scalar, key, ends)) in seen {
         let (Some(ends), Some(widest)) = (ends, Bounds::of_type(scalar)) else { continue };
@@ -49,6 +54,17 @@ pub fn add_ranges<'a>(
         document.set_seen_range(&key, ends.map(spelled), &pattern)?;
     }
     Ok(())
+}
+
+/// Two sizes that always had the same value, as on a square board, may each be one less. Otherwise
+/// no hunt could tell a port that takes one for the other.
+fn part_twins(seen: &mut IndexMap<String, (Scalar, String, Option<[f64; 2]>)>) {
+    let is_size = |[low, high]: &&mut [f64; 2]| low == high && SIZES.contains(low);
+    let integers = seen.values_mut().filter(|it| it.0.integer_range().is_some());
+    let mut sizes: Vec<_> = integers.filter_map(|it| it.2.as_mut().filter(is_size)).collect();
+    sizes.sort_by(|a, b| a[1].total_cmp(&b[1]));
+    let twins = sizes.chunk_by_mut(|a, b| a[1] == b[1]).filter(|it| it.len() > 1);
+    twins.flatten().for_each(|ends| ends[0] -= 1.0);
 }
 
 /// A `comp` that no `f64` holds exactly could not be written as an end, and is left out.
