@@ -24,8 +24,8 @@ use crate::trace::find_traces;
   parity16 audit --require-complete
   parity16 audit traces/shuffle.csv --coverage shuffle.drcov")]
 pub(super) struct Args {
-    /// Traces, or folders of them
-    #[arg(value_name = "TRACE|DIR", default_value = "traces")]
+    /// Traces, or folders of them [default: traces, here or else beside the target]
+    #[arg(value_name = "TRACE|DIR")]
     traces: Vec<PathBuf>,
     /// Exit with 1 if a gap has no reason, a reason is needless, or an input is unnamed
     #[arg(long)]
@@ -43,7 +43,10 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
+        if self.traces.is_empty() {
+            self.traces.push(self.options.default_traces());
+        }
         let target = self.options.open_target()?;
         let files = traces(&target, &self.traces)?;
         if let Some(path) = &self.coverage {

@@ -17,6 +17,7 @@ use crate::engine::checked::Scrutiny;
 use crate::engine::port::ProcessPort;
 use crate::engine::wine::WineEngine;
 use crate::spec::Target;
+use crate::trace::TRACES_FOLDER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum EngineKind {
@@ -132,6 +133,12 @@ impl EngineArgs {
             .filter_map(|(flag, value)| Some([flag.into(), value?]))
             .flatten()
             .collect()
+    }
+
+    /// The folder of traces in the current one, or else that beside the target.
+    pub fn default_traces(&self) -> PathBuf {
+        let here = PathBuf::from(TRACES_FOLDER);
+        if here.exists() { here } else { self.target.with_file_name(TRACES_FOLDER) }
     }
 
     pub fn names_port_or_start(&self) -> bool {

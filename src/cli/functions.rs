@@ -105,7 +105,7 @@ impl Args {
 
     fn audit(&self, path: &Path) -> Result<(Status, Evidence)> {
         let target = Arc::new(Target::open(path)?);
-        let beside = [path.with_file_name("traces")];
+        let beside = [path.with_file_name(crate::trace::TRACES_FOLDER)];
         let files =
             audit::traces(&target, if self.traces.is_empty() { &beside } else { &self.traces })?;
         audit::replay(&EngineArgs::of(path, self.port.clone()), &target, &files)

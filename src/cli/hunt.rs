@@ -1,7 +1,7 @@
 //! `parity16 hunt`
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -19,7 +19,6 @@ use crate::spec::Target;
 use crate::support::text::counted;
 use crate::trace::find_traces;
 
-const DEFAULT_TRACES: &str = "traces";
 const MAX_THREADS: usize = 256;
 const BAR_STEPS: u64 = 1000;
 
@@ -116,7 +115,7 @@ impl Args {
     }
 
     fn hunt_options(&self, target: &Target) -> Result<HuntOptions> {
-        let default = Path::new(DEFAULT_TRACES);
+        let default = &self.options.default_traces();
         let traces = match self.traces.as_slice() {
             [] if self.no_traces || !default.exists() => Vec::new(),
             [] => find_traces(default)?,

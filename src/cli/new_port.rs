@@ -9,8 +9,9 @@ use super::output::{tell, warn};
 use super::program::DEFAULT_TARGET;
 use crate::report::project::{self, Folder, Language, Surroundings};
 use crate::spec::Target;
-use crate::support::paths::{folder_of, relative};
+use crate::support::paths::relative;
 use crate::support::whole_file;
+use crate::trace::TRACES_FOLDER;
 
 /// Write a port's project for a target, with typed state and an empty function for each entry
 #[derive(clap::Args)]
@@ -42,8 +43,9 @@ impl Args {
         let program = std::env::current_exe()?;
         let around = Surroundings {
             target: &relative(&self.target, &path)?,
-            traces: &relative(&folder_of(&self.target).join("traces"), &path)?,
+            traces: &relative(&self.target.with_file_name(TRACES_FOLDER), &path)?,
             program: (!is_on_path(&program)).then_some(&program),
+            folder: &folder,
         };
         let written = folder.write(language, &project::files(&target, language, &around))?;
         super::start_values::write(&self.target)?;
@@ -54,7 +56,7 @@ impl Args {
             tell(&format!("To write: {}", file.display()));
         }
         tell(&format!(
-            "Wrote {0}. In {0}, `{1}` checks it.",
+            "The project is in `{}`, where `{}` checks it.",
             path.display(),
             language.check_command()
         ));

@@ -28,8 +28,8 @@ use crate::trace::{NoTraces, find_traces};
   parity16 replay game.run
   parity16 replay traces/shuffle.csv --on port --free-run")]
 pub(super) struct Args {
-    /// Traces, or else runs, which need no target; or folders of either
-    #[arg(value_name = "TRACE|DIR|RUN", default_value = "traces")]
+    /// Traces, or else runs, which need no target; or folders of either [default: traces, here or else beside the target]
+    #[arg(value_name = "TRACE|DIR|RUN")]
     traces: Vec<PathBuf>,
     /// The engines to check [default: the emulator, and the port if there is one]
     #[arg(long, value_name = "ENGINES", value_delimiter = ',')]
@@ -57,6 +57,9 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<ExitCode> {
+        if self.traces.is_empty() {
+            self.traces.push(self.options.default_traces());
+        }
         self.traces.iter().try_for_each(|it| refuse_program(it))?;
         self.traces = self.traces.into_iter().flat_map(runs_or_itself).collect();
         if self.traces.iter().any(|it| is_meant_as_run(it)) {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use crate::analysis::learn::Lesson;
 use crate::engine::run::RunEnd;
 use crate::support::escape::escaped;
-use crate::support::paths::folder_of;
 use crate::support::text::counted;
 
 const VERSION: u32 = 1;
@@ -34,6 +33,14 @@ impl<'a> LessonReport<'a> {
         }
         if let RunEnd::Cut(why) = &run.end {
             notes.push(format!("only the beginning of the run was learned from: {why}"));
+        }
+        if !lesson.unvaried.is_empty() {
+            let shown = &lesson.unvaried[..lesson.unvaried.len().min(SHOWN_FIELDS)];
+            let more = if shown.len() < lesson.unvaried.len() { " and more" } else { "" };
+            notes.push(format!(
+                "these never had a second value, so the traces say little about their use: {}{more}",
+                shown.join(", ")
+            ));
         }
         Self { version: VERSION, lesson, notes }
     }
@@ -109,10 +116,10 @@ impl Display for LessonReport<'_> {
             .iter()
             .try_for_each(|it| writeln!(f, "  {:name$}  {}", escaped(&it.name), it.choice))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "\nnote: {note}"))?;
-        let [target, folder] = [target, folder_of(target)].map(|it| escaped(&it.to_string_lossy()));
         writeln!(
             f,
-            "\nWrote {target}. In {folder}, `parity16 replay` checks the traces, and with --port your rewrite."
+            "\nWrote {}. Beside it, `parity16 replay` checks the traces, and `parity16 new-port` begins your rewrite.",
+            escaped(&target.to_string_lossy())
         )
     }
 }

@@ -8,6 +8,9 @@ use walkdir::WalkDir;
 use super::csv_file::{is_text, open_text};
 use super::csv_format::looks_like_trace;
 
+/// The folder beside a target in which its traces are kept.
+pub const TRACES_FOLDER: &str = "traces";
+
 const TABLES: [&str; 2] = ["csv", "tsv"];
 /// A document may quote a trace, and a killed run leaves the draft of one.
 const NO_TRACES: [&str; 3] = ["md", "html", "draft"];

@@ -24,7 +24,7 @@ mod writer;
 pub use columns::Columns;
 pub use description::Description;
 pub use digest::{Digest, Digester};
-pub use files::{NoTraces, find_traces};
+pub use files::{NoTraces, TRACES_FOLDER, find_traces};
 pub use header::Header;
 pub use numeral::{Printed, is_placeholder, is_word_for_no_value, may_be_placeholder};
 pub use origin::Origin;

@@ -99,6 +99,9 @@ fn inspect_blames_a_draw_of_rand_on_its_line() {
         "the original draws 6 times and the port 7; the first extra draw is at line-e",
     );
     assert!(!extra.contains("line-x") && !extra.contains("line-y"), "{extra}");
+    let longer = inspect(Rand::microsoft(0), 7, "xyxyxyxy");
+    assert_has(&longer, "a loop goes round another number of times");
+    assert!(!longer.contains("the first extra draw"), "{longer}");
     let seeded = inspect(Rand::microsoft(0), 8, "xyxyxy");
     for part in ["srand(7)", "srand(8)", "seeding"] {
         assert_has(&seeded, part);

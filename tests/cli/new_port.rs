@@ -68,6 +68,7 @@ fn check_language(language: &str, check: &str, bodies: [(&str, &str); 3], mistak
     assert!(!text.contains("warning") && !text.contains("port: equal"), "{text}");
     for (file, body) in bodies {
         write_body(&folder.join(file), body).unwrap();
+        expect(&folder, &format!("ONLY=entry:f {check}"), true, &["selection equal"]).unwrap();
     }
     expect(&folder, check, true, &["emulator: equal", "port: equal"]).unwrap();
     let edit = format!("sed -i '{mistake}' {}; {check}", bodies[1].0);
@@ -137,7 +138,7 @@ fn the_example_s_target_gives_a_project_that_runs() {
 
 #[test]
 fn a_second_run_follows_the_target_and_loses_nothing() {
-    let mini = Mini::new("cb cb", "fields.x = 'u16@dgroup:10'\nentries.g.at = 'seg1:1'");
+    let mini = Mini::new("cb cb cb", "fields.x = 'u16@dgroup:10'\nentries.g.at = 'seg1:1'");
     let project = &mini.project;
     assert_has(&project.run("new-port", 2), "give --language");
     project.run("new-port --language python", 0);
@@ -147,7 +148,7 @@ fn a_second_run_follows_the_target_and_loses_nothing() {
     assert!(!project.run("new-port", 0).contains("To write"));
     assert_eq!(project.read("port/port.py"), "edited");
 
-    mini.declare("fields.score = 'u16@dgroup:10'\nentries.h.at = 'seg1:1'");
+    mini.declare("fields.score = 'u16@dgroup:10'\nentries.h.at = 'seg1:2'");
     assert_has(&project.run("new-port", 2), "port/port.py was edited and is now out of date");
     assert_has(&project.read("port/state.py"), "x: int");
     std::fs::remove_file(project.path("port/port.py")).unwrap();
@@ -160,6 +161,10 @@ fn a_second_run_follows_the_target_and_loses_nothing() {
         ["mine", "mine too"]
     );
     assert!(!project.path("port/disassembly/g.asm").exists());
+
+    mini.declare("entries.renamed.at = 'seg1:2'");
+    assert!(!project.run("new-port", 0).contains("To write"));
+    assert_has(&project.read("port/port.py"), "\"renamed\": h,");
     assert_has(&project.run("new-port --language c", 2), "has a port in another language");
 }
 
@@ -169,4 +174,12 @@ fn a_folder_of_someone_else_s_is_left_alone() {
     mini.project.write("game/Cargo.toml", "mine");
     assert_has(&mini.project.run("new-port --language rust -o game", 2), "game/Cargo.toml exists");
     assert_eq!(std::fs::read_dir(mini.project.path("game")).unwrap().count(), 1);
+}
+
+#[test]
+fn the_traces_beside_the_target_are_found_from_the_project() {
+    let mini = Mini::new("ff061000 cb", crate::mini::X);
+    mini.record(&["f"]);
+    let commands = "mkdir port; cd port; parity16 replay --target ../parity.toml";
+    expect(&mini.project.path(""), commands, true, &["../traces/t.csv"]).unwrap();
 }

@@ -14,10 +14,9 @@ use crate::engine::checked::Scrutiny;
 use crate::image::Program;
 use crate::spec::Target;
 use crate::support::whole_file;
-use crate::trace::find_traces;
+use crate::trace::{TRACES_FOLDER, find_traces};
 
 const TARGET: &str = "parity.toml";
-const TRACES: &str = "traces";
 
 pub struct Folder {
     path: PathBuf,
@@ -43,7 +42,7 @@ impl Folder {
     pub fn open(path: &Path, program: &Program, symbols: &[PathBuf]) -> Result<Self> {
         let file = path.join(TARGET);
         whole_file::check(&file, [])?;
-        whole_file::check(&path.join(TRACES).join("trace.csv"), [])?;
+        whole_file::check(&path.join(TRACES_FOLDER).join("trace.csv"), [])?;
         let text = file.exists().then(|| Target::read_text(&file)).transpose()?;
         let (program, copy) = (program.clone(), Cell::new(None));
         let mut folder = Self { path: path.to_owned(), text, program, symbols: Vec::new(), copy };
@@ -143,7 +142,7 @@ impl Folder {
 
     /// The traces that are here already, and that the emulator repeats under `target`.
     pub(super) fn equal_traces(&self, target: &Arc<Target>) -> Result<Vec<PathBuf>> {
-        let mut traces = find_traces(&self.path.join(TRACES)).unwrap_or_default();
+        let mut traces = find_traces(&self.path.join(TRACES_FOLDER)).unwrap_or_default();
         if !traces.is_empty() && !self.is_new() {
             let mut engines =
                 Engines::new(crate::analysis::checked_emulator(target, Scrutiny::Usual)?, None);
@@ -175,7 +174,7 @@ impl Folder {
 
     /// No trace is replaced: one that differs gets a number behind its name.
     pub(super) fn save_trace(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-        let folder = self.path.join(TRACES);
+        let folder = self.path.join(TRACES_FOLDER);
         fs_err::create_dir_all(&folder)?;
         for number in 1.. {
             let path = folder.join(if number == 1 {

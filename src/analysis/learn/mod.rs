@@ -49,6 +49,8 @@ pub struct Lesson {
     pub entries: Vec<LearnedEntry>,
     pub fields: Vec<LearnedField>,
     pub choices: Vec<Choice>,
+    /// The new fields that have one value in all the calls that were kept.
+    pub unvaried: Vec<String>,
     #[serde(skip)]
     pub run: RunVerdict,
 }
@@ -115,7 +117,7 @@ pub fn learn(run: &Run, folder: &Folder, subjects: &[Subject], calls: usize) -> 
         [&old, &attempt.target],
         thinned.iter().flat_map(|it| &it.steps).map(|it| it.1),
     )?;
-    folder.parse(&document)?;
+    let fixed = folder.parse(&document)?.ranges.fixed();
     folder.save_target(&document)?;
     let mut entries = Vec::new();
     for (index, (thinned, bytes)) in thinned.into_iter().zip(traces).enumerate() {
@@ -132,7 +134,9 @@ pub fn learn(run: &Run, folder: &Folder, subjects: &[Subject], calls: usize) -> 
         });
     }
     let (fields, choices) = (attempt.draft.fields, attempt.draft.choices);
-    Ok(Lesson { target: folder.target_path(), entries, fields, choices, run: verdict })
+    let unvaried =
+        fields.iter().filter(|it| fixed.contains(&it.name)).map(|it| it.name.clone()).collect();
+    Ok(Lesson { target: folder.target_path(), entries, fields, choices, unvaried, run: verdict })
 }
 
 /// Drawing functions are left out whole, and blocks of the local heap are objects. Either is given

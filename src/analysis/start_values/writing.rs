@@ -13,9 +13,7 @@ use crate::engine::checked::{CheckedEmulator, Scrutiny};
 use crate::spec::{Refused, StartValues, Target};
 use crate::support::paths::{folder_of, relative};
 use crate::support::{interrupt, whole_file};
-use crate::trace::find_traces;
-
-const DEFAULT_TRACES: &str = "traces";
+use crate::trace::{TRACES_FOLDER, find_traces};
 
 /// What the file is to cover besides the folder `traces` and all that it covers already.
 #[derive(Clone, Copy, Default)]
@@ -94,7 +92,7 @@ fn renew(target_path: &Path, sources: Sources, trusts_old: bool) -> Result<Renew
 /// The files and folders to look for traces in, from `folder`. None lies in another.
 fn covered(folder: &Path, stored: Option<&StartValues>, more: &[PathBuf]) -> Result<Vec<String>> {
     let earlier = stored.iter().flat_map(|it| &it.covers).filter(|it| folder.join(it).exists());
-    let mut all: Vec<_> = earlier.cloned().chain([DEFAULT_TRACES.to_owned()]).collect();
+    let mut all: Vec<_> = earlier.cloned().chain([TRACES_FOLDER.to_owned()]).collect();
     for path in more {
         find_traces(path)?;
         let place = relative(&fs_err::canonicalize(path)?, folder)?;

@@ -2,10 +2,10 @@
 
 use super::plan::{Function, Plan, Record};
 use super::{File, GENERATED, Surroundings, commented, makefile, readme};
-use crate::spec::{Scalar, Type};
+use crate::spec::{Generator, Scalar, Type};
 
 pub(super) fn files(plan: &Plan, around: &Surroundings) -> Vec<File> {
-    let entries = plan.functions.iter().map(|it| File::users(entry_path(it), entry(plan, it)));
+    let entries = plan.functions.iter().map(|it| File::of_entry(plan, it, entry(plan, it)));
     let files = [
         File::generated("state.h", state(plan)),
         File::generated("main.c", main(plan)),
@@ -13,10 +13,6 @@ pub(super) fn files(plan: &Plan, around: &Surroundings) -> Vec<File> {
         readme(plan, around, include_str!("templates/c_readme.txt")),
     ];
     entries.chain(files).collect()
-}
-
-fn entry_path(function: &Function) -> String {
-    format!("entries/{}.c", function.identifier)
 }
 
 /// The prefix keeps an entry from meeting a function of the C library, such as `rand`.
@@ -115,6 +111,16 @@ fn state(plan: &Plan) -> String {
         }
         text += &format!("}} {};\n\n", record.identifier);
     }
+    if let Some((seed, generator)) = plan.generator() {
+        let seed = format!("(uint32_t *)&state->{}", seed.identifier);
+        let draw = match generator {
+            Generator::Pascal => Some(format!("borland_random(&c, {seed}, 6)")),
+            Generator::MicrosoftC => Some(format!("borland_rand_microsoft({seed})")),
+            Generator::BorlandC => Some(format!("borland_rand_borland({seed})")),
+            Generator::StandardC => None,
+        };
+        text.extend(draw.map(|it| format!("// A random number: {it}\n")));
+    }
     for (name, arguments) in plan.events() {
         text += &format!("// The event {name}({arguments}): p16_event(\"{name} ...\", ...);\n");
     }
@@ -212,8 +218,11 @@ fn call(plan: &Plan, function: &Function) -> String {
 }
 
 fn main(plan: &Plan) -> String {
-    let includes: String =
-        plan.functions.iter().map(|it| format!("#include \"{}\"\n", entry_path(it))).collect();
+    let includes: String = plan
+        .functions
+        .iter()
+        .map(|it| format!("#include \"{}\"\n", plan.language.entry_file(&it.identifier)))
+        .collect();
     let calls: String = plan.functions.iter().map(|it| call(plan, it)).collect();
     let state = Shown { place: "state".into(), path: String::new(), loops: 0, indent: 1 };
     format!(

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{File, Language};
+use crate::image::Location;
 use crate::support::whole_file;
 
 const RECORD: &str = ".new-port.json";
@@ -21,8 +22,8 @@ struct Record {
     language: Language,
     /// The SHA-256 of each generated file.
     generated: BTreeMap<String, String>,
-    /// The files that were begun for the user.
-    begun: Vec<String>,
+    /// The file of each entry, with the entry's address.
+    entries: BTreeMap<String, String>,
 }
 
 pub struct Folder<'a> {
@@ -52,6 +53,21 @@ impl<'a> Folder<'a> {
     /// The language of the project that is there.
     pub fn language(&self) -> Option<Language> {
         self.earlier.as_ref().map(|it| it.language)
+    }
+
+    pub(super) fn has(&self, file: &str) -> bool {
+        self.path.join(file).exists()
+    }
+
+    /// The entries that still have their files, each as its path and address.
+    fn entries(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.earlier.iter().flat_map(|it| &it.entries).filter(|it| self.has(it.0))
+    }
+
+    /// The identifiers of those at this address.
+    pub(super) fn entries_at(&self, at: Location) -> impl Iterator<Item = String> {
+        let paths = self.entries().filter(move |it| *it.1 == at.to_string());
+        paths.filter_map(|it| Some(Path::new(it.0).file_stem()?.to_str()?.to_owned()))
     }
 
     /// Writes nothing if anything is in the way.
@@ -85,27 +101,22 @@ impl<'a> Folder<'a> {
                 fs_err::remove_file(full)?;
             }
         }
-        let earlier = self.earlier.iter().flat_map(|it| &it.begun);
-        let left_over: Vec<_> =
-            earlier.filter(|it| !is_current(it) && self.path.join(it).exists()).collect();
-        let (users, generated): (Vec<_>, Vec<_>) = files.iter().partition(|it| it.is_users);
+        let left_over = || self.entries().filter(|it| !is_current(it.0));
+        let entries = files.iter().filter_map(|it| Some((&it.path, it.entry_at.as_ref()?)));
+        let generated = files.iter().filter(|it| !it.is_users);
         let record = Record {
             version: VERSION,
             language,
-            generated: generated
-                .iter()
-                .map(|it| (it.path.clone(), hash(it.text.as_bytes())))
-                .collect(),
-            begun: users.iter().map(|it| &it.path).chain(left_over.clone()).cloned().collect(),
+            generated: generated.map(|it| (it.path.clone(), hash(it.text.as_bytes()))).collect(),
+            entries: entries.chain(left_over()).map(|it| (it.0.clone(), it.1.clone())).collect(),
         };
         whole_file::replace(&self.path.join(RECORD), |out| {
             Ok(writeln!(out, "{}", serde_json::to_string_pretty(&record)?)?)
         })?;
-        let entries =
-            due.iter().filter(|it| it.is_users && it.path.starts_with(language.entries_folder()));
+        let begun = due.iter().filter(|it| it.entry_at.is_some());
         Ok(Written {
-            new_entries: entries.map(|it| self.path.join(&it.path)).collect(),
-            left_over: left_over.iter().map(|it| self.path.join(it)).collect(),
+            new_entries: begun.map(|it| self.path.join(&it.path)).collect(),
+            left_over: left_over().map(|it| self.path.join(it.0)).collect(),
         })
     }
 

@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use self::folder::{Folder, Written};
-use self::plan::Plan;
+use self::plan::{Function, Plan};
 use crate::analysis::runtime;
 use crate::spec::Target;
 
@@ -32,8 +32,17 @@ pub enum Language {
 
 impl Language {
     /// The folder that has a file for each entry.
-    pub fn entries_folder(self) -> &'static str {
+    fn entries_folder(self) -> &'static str {
         if self == Self::Rust { "src/entries" } else { "entries" }
+    }
+
+    fn entry_file(self, identifier: &str) -> String {
+        let extension = match self {
+            Self::Rust => "rs",
+            Self::Python => "py",
+            Self::C => "c",
+        };
+        format!("{}/{identifier}.{extension}", self.entries_folder())
     }
 
     /// The command that builds the port in its folder, and checks it.
@@ -49,6 +58,7 @@ pub struct Surroundings<'a> {
     pub traces: &'a str,
     /// This program, for a project that would not find it on the `PATH`.
     pub program: Option<&'a Path>,
+    pub folder: &'a Folder<'a>,
 }
 
 pub struct File {
@@ -57,15 +67,22 @@ pub struct File {
     pub text: String,
     /// Whether it is only a beginning, and so is never written a second time.
     pub is_users: bool,
+    /// The address of the entry whose function it has.
+    pub entry_at: Option<String>,
 }
 
 impl File {
     fn generated(path: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), is_users: false }
+        Self { path: path.into(), text: text.into(), is_users: false, entry_at: None }
     }
 
     fn users(path: impl Into<String>, text: impl Into<String>) -> Self {
         Self { is_users: true, ..Self::generated(path, text) }
+    }
+
+    fn of_entry(plan: &Plan, function: &Function, text: String) -> Self {
+        let path = plan.language.entry_file(&function.identifier);
+        Self { entry_at: Some(function.entry.at.to_string()), ..Self::users(path, text) }
     }
 }
 
@@ -78,7 +95,7 @@ pub fn check_target(target: &Target) -> Result<()> {
 pub fn files(target: &Target, language: Language, around: &Surroundings) -> Vec<File> {
     // A program that cannot be loaded can still be ported.
     let runtime = runtime::find(&target.program).unwrap_or_default();
-    let plan = Plan::new(target, &runtime, language);
+    let plan = Plan::new(target, &runtime, language, around.folder);
     let mut files = match language {
         Language::Rust => rust::files(&plan, around),
         Language::Python => python::files(&plan, around),

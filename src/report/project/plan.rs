@@ -1,7 +1,7 @@
 //! What a project declares, whatever its language: records, state and a function for each entry.
 
-use super::Language;
 use super::names::Names;
+use super::{Folder, Language};
 use crate::analysis::runtime::{RealDialect, Runtime};
 use crate::spec::{Entry, Exit, Generator, Parameter, Place, Scalar, Struct, Target, Type};
 
@@ -53,7 +53,12 @@ pub(super) struct Output<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(target: &'a Target, runtime: &'a Runtime, language: Language) -> Self {
+    pub fn new(
+        target: &'a Target,
+        runtime: &'a Runtime,
+        language: Language,
+        folder: &Folder,
+    ) -> Self {
         let mut types = Names::new(language);
         let records = target.structs.values().map(|layout| {
             let members = layout.members.iter();
@@ -64,15 +69,27 @@ impl<'a> Plan<'a> {
         let variables = target.layout.variables().iter().map(|it| {
             (&it.name, &it.kind, format!("{} at {}", it.kind, place_text(target, &it.place)))
         });
-        let mut entries = Names::new(language);
-        let function = |it: &'a Entry| Function::new(it, entries.add(&it.name), language);
+        let mut names = Names::new(language);
+        let mut identifiers: Vec<_> = target.entries.iter().map(|it| names.add(&it.name)).collect();
+        // A renamed entry keeps the function that the user has written for it.
+        for (index, entry) in target.entries.iter().enumerate() {
+            if !folder.has(&language.entry_file(&identifiers[index]))
+                && let Some(earlier) =
+                    folder.entries_at(entry.at).find(|it| !identifiers.contains(it))
+            {
+                identifiers[index] = earlier;
+            }
+        }
+        let functions = target.entries.iter().zip(identifiers);
         Self {
             target,
             runtime,
             language,
             records: records.collect(),
             state: Record::new(None, "State".into(), variables, language),
-            functions: target.entries.iter().map(function).collect(),
+            functions: functions
+                .map(|(entry, name)| Function::new(entry, name, language))
+                .collect(),
         }
     }
 

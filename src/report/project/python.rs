@@ -8,8 +8,7 @@ use super::{File, GENERATED, Surroundings, commented, makefile, readme};
 use crate::spec::{Generator, Scalar, Type};
 
 pub(super) fn files(plan: &Plan, around: &Surroundings) -> Vec<File> {
-    let path = |it: &Function| format!("entries/{}.py", it.identifier);
-    let entries = plan.functions.iter().map(|it| File::users(path(it), entry(plan, it)));
+    let entries = plan.functions.iter().map(|it| File::of_entry(plan, it, entry(plan, it)));
     let files = [
         File::generated("entries/__init__.py", ""),
         File::generated("state.py", state(plan)),

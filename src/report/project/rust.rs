@@ -6,8 +6,7 @@ use crate::analysis::runtime::RealDialect;
 use crate::spec::{Generator, Scalar, Type};
 
 pub(super) fn files(plan: &Plan, around: &Surroundings) -> Vec<File> {
-    let path = |it: &Function| format!("src/entries/{}.rs", it.identifier);
-    let entries = plan.functions.iter().map(|it| File::users(path(it), entry(plan, it)));
+    let entries = plan.functions.iter().map(|it| File::of_entry(plan, it, entry(plan, it)));
     let paths = format!("{:?}, \"--target\", {:?}", around.traces, around.target);
     let test = include_str!("templates/rust_test.txt").replace("{paths}", &paths);
     let files = [

@@ -75,7 +75,12 @@ fn blame_surplus(split: &mut Split, ours: &[Draw], theirs: &[Draw]) {
             (split.original, split.port) =
                 if only.is_ports { (None, index) } else { (index, None) };
             is_extra = only.is_ports;
-            if let Some(place) = only.draw.1.places.first().filter(|_| is_extra) {
+            let (index, Logged { places, .. }) = only.draw;
+            let mut side = if only.is_ports { theirs } else { ours }.iter();
+            if !places.is_empty() && side.any(|it| it.0 < index && it.1.places == *places) {
+                text += "; a loop goes round another number of times, so the mistake may lie in \
+                         what is done with the numbers, and not in the draw";
+            } else if let Some(place) = places.first().filter(|_| is_extra) {
                 text += &format!("; the first extra draw is at {place}");
             }
         }

@@ -72,11 +72,12 @@ pub(super) fn of_values(changed: &[Changed]) -> Option<Hint> {
         return None;
     }
     let swapped = changed.iter().find_map(|a| {
-        let b = changed.iter().find(|b| (b.expected, b.got) == (a.got, a.expected))?;
-        Some(Hint::new(
-            Kind::Swapped,
-            format!("{} and {} hold each other's values", a.name, b.name),
-        ))
+        let with = |pair| changed.iter().filter(move |it| (it.expected, it.got) == pair);
+        let b = with((a.got, a.expected)).next()?;
+        // Where several hold the same two values, as the cells of a board do, any pair would fit.
+        let is_only_pair = with((a.got, a.expected)).chain(with((a.expected, a.got))).count() == 2;
+        let evidence = format!("{} and {} hold each other's values", a.name, b.name);
+        is_only_pair.then(|| Hint::new(Kind::Swapped, evidence))
     });
     let of_one = |it: &Changed| {
         let hint = kinds::of_numbers(it.expected, it.got).or_else(|| {
@@ -102,4 +103,24 @@ pub(super) fn of_events(expected: &[Event], got: &[Event]) -> Option<Hint> {
     let evidence =
         format!("both sides make the same calls, but the port makes `{early}` before `{first}`");
     (sorted(expected) == sorted(got)).then(|| Hint::new(Kind::EventOrder, evidence))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_that_share_two_values_are_not_called_swapped() {
+        let hint = |pairs: &[(i32, i32)]| {
+            let cell = |&(expected, got): &(i32, i32)| Changed {
+                name: "cell".into(),
+                before: None,
+                expected: Number::Whole(expected),
+                got: Number::Whole(got),
+            };
+            of_values(&pairs.iter().map(cell).collect::<Vec<_>>()).map(|it| it.kind)
+        };
+        assert_eq!(hint(&[(15, 143), (143, 15)]), Some(Kind::Swapped));
+        assert_eq!(hint(&[(15, 143), (143, 15), (15, 143), (143, 15)]), None);
+    }
 }

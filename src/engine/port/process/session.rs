@@ -87,7 +87,11 @@ impl<P: Peer> Session<P> {
             "has" => {
                 let index = target.layout.find(base).with_context(|| {
                     let hint = suggestion(base, target.layout.names());
-                    format!("the target has no such field{hint}")
+                    let advice = "; if `parity16 new-port` wrote the port, run that again";
+                    format!(
+                        "the target has no such field{}",
+                        if hint.is_empty() { advice } else { &hint }
+                    )
                 })?;
                 let earlier = self.numbers[index].replace(self.fields.len());
                 ensure!(earlier.is_none(), "it has named that field before");
