@@ -94,6 +94,9 @@ need_node_modules() {
         npm --prefix tests ci --ignore-scripts --no-audit --no-fund >&2
 }
 
-need_chromium() {
+need_browsers() {
     have chromium || need_packages chromium fonts-dejavu-core
+    have firefox-esr || have firefox || need_packages firefox-esr
+    need_xvfb
+    need_packages xauth libegl1
 }

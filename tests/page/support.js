@@ -1,4 +1,4 @@
-// Makes pages with the real program, and opens them in the Chromium on PATH.
+// Makes pages with the real program, and opens them in a browser.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -6,20 +6,14 @@ import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./browser.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PROGRAM = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/parity16");
 
-export const browser = await chromium.launch({
-  executablePath: (process.env.PATH ?? "")
-    .split(path.delimiter)
-    .map((it) => path.join(it, "chromium"))
-    .find(fs.existsSync),
-  args: ["--disable-gpu", "--disable-quic"],
-});
+export const browser = await launch();
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "parity16-page-"));
 after(async () => {
   await browser.close();

@@ -1,4 +1,4 @@
-// The real server on loopback, and the browser build in headless Chromium.
+// The real server on loopback, and the browser build in a headless browser.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -11,7 +11,7 @@ import { browser, ROOT } from "../page/support.js";
 
 export const WEB = path.join(ROOT, "target/web");
 export const API = "api/v1/scores";
-/** Milliseconds. Chromium draws in software here, on a machine that may be busy. */
+/** Milliseconds. The browser draws in software here, on a machine that may be busy. */
 const PATIENCE = 300_000;
 
 /** @typedef {import("playwright-core").Page} Page */
