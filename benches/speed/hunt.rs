@@ -88,6 +88,7 @@ fn search(target: &Arc<Target>, threads: usize, new_port: NewPort) -> Result<()>
         out: out.path().to_owned(),
         first: false,
         save_passing: false,
+        steer: HuntOptions::USUAL_STEER,
     };
     let summary = hunt(target, &options, new_port, &mut |_| {})?;
     ensure!(summary.cases == CASES, "the hunt ended after {} cases", summary.cases);

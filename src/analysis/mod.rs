@@ -1,5 +1,6 @@
 //! What is learned from running a program or comparing it.
 
+pub mod boundaries;
 pub mod calls;
 pub mod coverage;
 pub mod explain;

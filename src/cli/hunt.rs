@@ -66,9 +66,12 @@ pub(super) struct Args {
     /// Stop at the first finding
     #[arg(long)]
     first: bool,
-    /// Also save a few passing cases that take all the edges that passing cases took
+    /// Also save passing cases that take the edges and meet the boundaries that any did
     #[arg(long)]
     save_passing: bool,
+    /// For each 100 cases, run up to this many steps in search of the boundaries of comparisons
+    #[arg(long, value_name = "N", default_value_t = HuntOptions::USUAL_STEER)]
+    steer: u16,
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -140,13 +143,14 @@ impl Args {
             out: self.out.clone(),
             first: self.first,
             save_passing: self.save_passing,
+            steer: self.steer,
         })
     }
 }
 
 /// Unicorn ends the process when it gets no memory, so `ulimit -v` bounds the threads.
 fn most_threads() -> NonZeroUsize {
-    const ADDRESS_SPACE_OF_A_THREAD: u64 = 660 << 20;
+    const ADDRESS_SPACE_OF_A_THREAD: u64 = 880 << 20;
     let room = getrlimit(Resource::RLIMIT_AS).map_or(u64::MAX, |(soft, _)| soft);
     let count = MAX_THREADS.min((room / ADDRESS_SPACE_OF_A_THREAD) as usize);
     NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN)

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::boundaries;
 use super::unaccounted::write_inputs;
 use crate::analysis::coverage::{
     Audit, Function, Gap, Missing, Reason, ReasonStatus, Share, TraceTotals,
@@ -14,7 +15,7 @@ const SHOWN_OF_A_RUN: usize = 4;
 
 impl Display for Audit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{:>16} {:>16}  function", "instructions", "directions")?;
+        writeln!(f, "{:>16} {:>16} {:>11}  function", "instructions", "directions", "boundaries")?;
         for function in &self.functions {
             let counts = [function.counts.instructions, function.counts.directions].map(share);
             let remark = match &function.gaps[..] {
@@ -22,9 +23,12 @@ impl Display for Audit {
                 gaps if gaps.iter().all(|it| it.left_out.is_some()) => "  (the rest is left out)",
                 _ => "  (gaps)",
             };
-            writeln!(f, "{:>16} {:>16}  {}{remark}", counts[0], counts[1], title(function))?;
+            let ([instructions, directions], title) = (counts, title(function));
+            let seen = boundaries::share(function.counts.boundaries);
+            writeln!(f, "{instructions:>16} {directions:>16} {seen:>11}  {title}{remark}")?;
         }
         self.functions.iter().try_for_each(|function| write_gaps(f, function))?;
+        boundaries::write_missing(f, &self.functions)?;
         write_reasons(f, &self.left_out)?;
         if !self.unnamed_inputs.is_empty() {
             writeln!(f)?;
@@ -39,11 +43,22 @@ impl Display for Audit {
             let (run, left_out, open) = (share(it), it.left_out, it.unexplained());
             writeln!(f, "{name}: {run} run, {left_out} left out, {open} with no reason")?;
         }
+        boundaries::write_total(f, self.total.boundaries)?;
         if let count @ 1.. = self.open_gaps().filter(|it| it.unresolved).count() {
             writeln!(f, "unresolved jumps and calls: {count}; more code may lie behind them")?;
         }
         if self.complete {
-            return writeln!(f, "complete: all that the entries reach has run or has a reason");
+            write!(f, "complete: all that the entries reach has run or has a reason")?;
+            return match self.total.boundaries.comparisons - self.total.boundaries.seen {
+                0 => writeln!(f),
+                count => {
+                    writeln!(
+                        f,
+                        ", but a mistake at the boundary of {} can pass",
+                        counted(count, "comparison")
+                    )
+                }
+            };
         }
         let gaps = counted(self.open_gaps().count() as u64, "gap");
         let needless = counted(self.needless().count() as u64, "needless reason");

@@ -97,6 +97,16 @@ fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
     if summary.ungrouped > 0 {
         writeln!(f, "note: {} with other causes not saved", counted(summary.ungrouped, "case"))?;
     }
+    if let boundaries = summary.boundaries
+        && boundaries.comparisons > 0
+    {
+        let (seen, all, runs) =
+            (boundaries.seen, boundaries.comparisons, counted(boundaries.runs, "step"));
+        writeln!(
+            f,
+            "boundaries: {seen}/{all} comparisons seen equal and one beside, by {runs} of search"
+        )?;
+    }
     if let Some(passing) = &summary.passing {
         let file = escaped(&passing.file.to_string_lossy());
         writeln!(f, "saved {} in {file}", counted(passing.cases as u64, "passing case"))?;

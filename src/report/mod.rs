@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod audit;
+mod boundaries;
 pub mod call;
 mod explanation;
 pub mod functions;

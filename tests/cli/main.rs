@@ -11,6 +11,7 @@ mod symbol_writer;
 
 mod answers;
 mod audit;
+mod boundaries;
 mod call;
 mod described;
 mod diff;

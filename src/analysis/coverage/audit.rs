@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Gap, Missing};
+use super::comparisons::Comparisons;
+use super::{BoundaryCounts, Gap, Missing, MissingBoundary};
 use crate::compare::TraceVerdict;
 use crate::engine::checked::Unaccounted;
 use crate::image::Location;
@@ -16,7 +17,8 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Audit {
     pub version: u32,
-    /// Whether every gap has a reason, every reason a gap, and every input a name.
+    /// Whether every gap has a reason, every reason a gap, and every input a name. It says
+    /// nothing of boundaries.
     pub complete: bool,
     pub evidence: TraceTotals,
     pub total: Counts,
@@ -70,6 +72,7 @@ impl Share {
 pub struct Counts {
     pub instructions: Share,
     pub directions: Share,
+    pub boundaries: BoundaryCounts,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,6 +82,7 @@ pub struct Function {
     #[serde(flatten)]
     pub counts: Counts,
     pub gaps: Vec<Gap>,
+    pub missing_boundaries: Vec<MissingBoundary>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -97,7 +101,7 @@ pub enum ReasonStatus {
 }
 
 /// The code that the entries can reach.
-fn reachable(target: &Target, seen: &Transfers) -> Graph {
+pub fn reachable(target: &Target, seen: &Transfers) -> Graph {
     let stubs = target.intercepts.iter().filter_map(|it| match it.callee {
         Callee::Function { at, .. } if it.stub.is_some() => Some(at),
         _ => None,
@@ -120,6 +124,7 @@ impl Audit {
         evidence: TraceTotals,
         seen: &Transfers,
         proved: &Transfers,
+        comparisons: &Comparisons,
         unnamed_inputs: Vec<Unaccounted>,
     ) -> Self {
         let graph = reachable(target, seen);
@@ -136,7 +141,11 @@ impl Audit {
             ..Self::default()
         };
         for (start, body) in graph.functions() {
-            audit.add_function(target, &graph, proved, start, &body);
+            let mut function = audit.function(target, &graph, proved, start, &body);
+            (function.counts.boundaries, function.missing_boundaries) =
+                comparisons.of(&target.program, &body);
+            audit.total.boundaries.add(function.counts.boundaries);
+            audit.functions.push(function);
         }
         audit.complete = audit.open_gaps().next().is_none()
             && audit.needless().next().is_none()
@@ -144,14 +153,15 @@ impl Audit {
         audit
     }
 
-    fn add_function(
+    /// Adds to the totals and to the standing of the reasons.
+    fn function(
         &mut self,
         target: &Target,
         graph: &Graph,
         proved: &Transfers,
         start: Location,
         body: &[Location],
-    ) {
+    ) -> Function {
         let (program, mut counts, mut gaps) = (&target.program, Counts::default(), Vec::new());
         let mut last_end = None;
         for &at in body {
@@ -177,7 +187,7 @@ impl Audit {
             }
         }
         let name = program.symbols.name_at(start).map(str::to_owned);
-        self.functions.push(Function { address: start.to_string(), name, counts, gaps });
+        Function { address: start.to_string(), name, counts, gaps, missing_boundaries: Vec::new() }
     }
 
     pub fn open_gaps(&self) -> impl Iterator<Item = &Gap> {

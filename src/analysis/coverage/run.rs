@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::comparisons::Comparisons;
 use super::recorder::{Recorder, located};
 use super::{Audit, TraceTotals};
 use crate::compare::{Engines, Options, RowOnEngine, RowStatus, TraceVerdict};
@@ -25,6 +26,7 @@ pub struct Evidence {
 pub struct Auditor {
     engines: Engines,
     recorder: Rc<RefCell<Recorder>>,
+    comparisons: Comparisons,
     evidence: TraceTotals,
 }
 
@@ -35,7 +37,9 @@ impl Auditor {
         let others = engines.others.iter().map(|it| it.name());
         let names = std::iter::once(engines.original.name()).chain(others).map(str::to_owned);
         let evidence = TraceTotals { engines: names.collect(), ..TraceTotals::default() };
-        Ok(Self { engines, recorder, evidence })
+        let target = Arc::clone(engines.original.target());
+        let comparisons = Comparisons::new(&target, &mut engines.original.emulator)?;
+        Ok(Self { engines, recorder, comparisons, evidence })
     }
 
     pub fn replay(&mut self, path: &Path) -> TraceVerdict {
@@ -45,6 +49,9 @@ impl Auditor {
                 (matches, has_run) = (true, step.is_some());
             }
             matches &= status == RowStatus::Equal;
+            if engine == last {
+                self.comparisons.end_step(matches && has_run);
+            }
             if engine == last && has_run {
                 match status {
                     RowStatus::NotPorted => self.recorder.borrow_mut().forget_step(),
@@ -56,6 +63,8 @@ impl Auditor {
             true
         };
         let verdict = self.engines.replay_with(path, Options::default(), &mut count);
+        // An error may have cut the last step short.
+        self.comparisons.end_step(false);
         self.evidence.add(&verdict);
         verdict
     }
@@ -69,7 +78,7 @@ impl Auditor {
         let seen = located(&target.program, matched.union(unmatched), locate);
         let [matched, unmatched] =
             [matched, unmatched].map(|it| located(&target.program, it, locate));
-        let audit = Audit::new(&target, self.evidence, &seen, &matched, inputs);
+        let audit = Audit::new(&target, self.evidence, &seen, &matched, &self.comparisons, inputs);
         Ok(Evidence { audit, seen, matched, unmatched })
     }
 }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::HuntSetup;
 use super::case::Case;
 use super::features::{FeatureKind, Key};
 use super::operands::Operands;
 use super::rng::CaseRng;
+use super::steering::Goals;
 use crate::spec::{Call, State};
 
 /// One step, with the state that it really began in.
@@ -51,12 +53,14 @@ pub struct Corpus {
     indexes: FxHashMap<u32, u32>,
     features: Vec<Feature>,
     running_weights: Vec<f64>,
+    pub goals: Arc<Goals>,
 }
 
 impl Corpus {
-    pub fn new() -> Self {
+    pub fn new(setup: &HuntSetup) -> Self {
+        let goals = Arc::new(Goals::new(&setup.sites, f64::from(setup.options.steer) / 100.0));
         let indexes = FxHashMap::default();
-        Self { indexes, features: Vec::new(), running_weights: Vec::new() }
+        Self { indexes, features: Vec::new(), running_weights: Vec::new(), goals }
     }
 
     pub fn len(&self) -> usize {

@@ -29,6 +29,7 @@ mod shrink;
 mod slot;
 mod space;
 mod starts;
+mod steering;
 mod summary;
 mod tally;
 mod trial;
@@ -53,9 +54,9 @@ use self::play::Play;
 use self::rounds::{Found, Merged, Rounds};
 use self::space::Space;
 use self::starts::{Gathered, Start};
-use self::summary::Passing;
 use self::tally::RoundResult;
 use self::worker::Worker;
+use crate::analysis::boundaries::Sites;
 use crate::analysis::checked_emulator;
 use crate::compare::narrowing_notes;
 use crate::engine::Engine;
@@ -89,6 +90,8 @@ struct HuntSetup<'a> {
     answers: KnownAnswers,
     real: RealSteps,
     cleared: Arc<Cleared>,
+    /// The comparisons that it steers by.
+    sites: Arc<Sites>,
     began: Instant,
 }
 
@@ -133,8 +136,20 @@ pub fn hunt(
     let total = RoundResult { warnings, ..RoundResult::new(target, 0) };
     let start = original.emulator.start_state().clone();
     let cleared = Arc::new(Cleared::new(target));
-    let setup =
-        HuntSetup { target, options, space, start, starts, play, answers, real, cleared, began };
+    let sites = Arc::new(if options.steer > 0 { Sites::of(target)? } else { Sites::default() });
+    let setup = HuntSetup {
+        target,
+        options,
+        space,
+        start,
+        starts,
+        play,
+        answers,
+        real,
+        cleared,
+        sites,
+        began,
+    };
     let rounds = Rounds::new(&setup, total);
     let search = pool::run(&setup, &rounds, new_port, || {
         let worker = Worker::new(&setup, original, new_port)?;
@@ -175,14 +190,19 @@ impl Search<'_> {
     fn finish(mut self, Merged { corpus, mut total, waiting, .. }: Merged) -> Result<Summary> {
         ensure!(!total.lacks_answers, LacksAnswers);
         self.add(waiting)?;
-        let Self { mut worker, findings } = self;
+        let Self { mut worker, mut findings } = self;
         let HuntSetup { target, options, starts, began, .. } = worker.setup;
         let seconds = began.elapsed().as_secs_f64();
         let mut passing = None;
-        if options.save_passing && !corpus.passing_cases().is_empty() {
-            let cases = save::cover(&mut worker, corpus.passing_cases())?;
-            let file = save::save(&mut worker, &["passing".to_owned()], &cases)?;
-            passing = Some(Passing { file, cases: cases.len() });
+        if options.save_passing {
+            let mut differing = Vec::new();
+            passing = save::passing(&mut worker, &corpus, &mut differing)?;
+            for mismatch in differing {
+                if !options.first || findings.len() == 0 {
+                    let cases = total.cases.saturating_sub(starts.len() as u64);
+                    findings.add(&mut worker, mismatch, cases, seconds)?;
+                }
+            }
         }
         let name = |entry: usize| target.entries[entry].name.clone();
         worker.original.found.add(total.found);
@@ -204,6 +224,7 @@ impl Search<'_> {
             starts,
             cases: total.cases - starts - unrepaired,
             edges: corpus.edge_count(),
+            boundaries: corpus.goals.tally(),
             entries: options.entries.iter().map(|&it| total.entries[it].clone()).collect(),
             not_hunted: (0..target.entries.len())
                 .filter(|it| !options.entries.contains(it))

@@ -22,6 +22,12 @@ pub struct HuntOptions {
     pub out: PathBuf,
     pub first: bool,
     pub save_passing: bool,
+    /// The steps that searches for boundaries may run for each 100 cases.
+    pub steer: u16,
+}
+
+impl HuntOptions {
+    pub const USUAL_STEER: u16 = 10;
 }
 
 #[derive(Clone, Copy)]

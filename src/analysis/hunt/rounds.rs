@@ -80,7 +80,7 @@ impl<'a> Rounds<'a> {
     pub fn new(setup: &'a HuntSetup<'a>, total: RoundResult) -> Self {
         let end =
             setup.planned_cases().map_or(u64::MAX, |it| it.saturating_add(setup.start_count()));
-        let corpus = Arc::new(Corpus::new());
+        let corpus = Arc::new(Corpus::new(setup));
         let merged = Merged { corpus, total, waiting: Vec::new(), has_mismatch: false };
         let (open, budgets, retries) = Default::default();
         let mut progress =
@@ -216,6 +216,7 @@ impl Progress {
             None => std::mem::take(&mut total.stopped).into_iter().for_each(|it| it.give_up(total)),
         }
         total.candidates.drain(..).for_each(|(_, candidate)| corpus.add(candidate));
+        total.searches.drain(..).for_each(|(_, it)| Arc::make_mut(&mut corpus.goals).add(it));
         corpus.reweigh();
         let (options, starts) = (setup.options, setup.start_count());
         if options.first {

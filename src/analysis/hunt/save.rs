@@ -7,6 +7,9 @@ use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::case::Case;
+use super::cause::Mismatch;
+use super::corpus::Corpus;
+use super::summary::Passing;
 use super::worker::Worker;
 use crate::engine::Engine;
 use crate::support::whole_file;
@@ -16,10 +19,47 @@ const MAX_NAME_CHARACTERS: usize = 50;
 
 /// Records `cases` on the emulator. `words` begin the file's name.
 pub fn save(worker: &mut Worker, words: &[String], cases: &[&Case]) -> Result<PathBuf> {
+    save_named(worker, words, &numbered(cases))
+}
+
+fn numbered(cases: &[&Case]) -> Vec<(String, Case)> {
+    cases.iter().zip(1..).map(|(&case, number)| (format!("case{number}"), case.clone())).collect()
+}
+
+/// Saves cases for the edges and the boundaries. The latter are new to the port once they have been
+/// made small, so some may be `differing`.
+pub fn passing(
+    worker: &mut Worker,
+    corpus: &Corpus,
+    differing: &mut Vec<Mismatch>,
+) -> Result<Option<Passing>> {
+    let (setup, mut cases) = (worker.setup, numbered(&cover(worker, corpus.passing_cases())?));
+    let borrowed = (setup, &mut worker.original.emulator);
+    let small =
+        worker.steering.as_mut().map(|it| it.small_cases(borrowed, &corpus.goals)).transpose()?;
+    for (name, mut case) in small.into_iter().flatten() {
+        setup.answers.fit(setup.target, &mut case, &mut worker.original.emulator, None);
+        if worker.both_run(&case) {
+            match worker.judge(case.clone()) {
+                Some(mismatch) => differing.push(mismatch),
+                None => cases.push((name, case)),
+            }
+        }
+    }
+    if cases.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Passing {
+        file: save_named(worker, &["passing".to_owned()], &cases)?,
+        cases: cases.len(),
+    }))
+}
+
+fn save_named(worker: &mut Worker, words: &[String], cases: &[(String, Case)]) -> Result<PathBuf> {
     let setup = worker.setup;
     let mut writer = TraceWriter::new(setup.target, &setup.start, worker.original.emulator.name())?;
-    for (index, case) in cases.iter().enumerate() {
-        writer.begin_case(&format!("case{}", index + 1), &case.state)?;
+    for (name, case) in cases {
+        writer.begin_case(name, &case.state)?;
         for request in case.requests() {
             writer.step(request.call, worker.original.emulator.step(request)?)?;
         }
@@ -43,7 +83,7 @@ pub fn save(worker: &mut Worker, words: &[String], cases: &[&Case]) -> Result<Pa
 }
 
 /// Chooses a few of `cases` that between them take all the edges that `cases` take.
-pub fn cover<'a>(worker: &mut Worker, cases: Vec<&'a Case>) -> Result<Vec<&'a Case>> {
+fn cover<'a>(worker: &mut Worker, cases: Vec<&'a Case>) -> Result<Vec<&'a Case>> {
     let mut left = Vec::new();
     for case in cases {
         worker.original.emulator.guest().machine.edges().clear();

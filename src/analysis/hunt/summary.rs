@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::findings::Finding;
 use super::options::Shard;
+use super::steering::BoundaryTally;
 use super::tally::{EntryTally, Faults};
 use crate::compare::{Basis, Status};
 use crate::engine::checked::Unaccounted;
@@ -30,6 +31,7 @@ pub struct Summary {
     /// The cases that were made and run.
     pub cases: u64,
     pub edges: usize,
+    pub boundaries: BoundaryTally,
     pub entries: Vec<EntryTally>,
     /// The entries that were not called.
     pub not_hunted: Vec<String>,

@@ -7,6 +7,7 @@ use super::budgets::Stopped;
 use super::cause::Mismatch;
 use super::corpus::Candidate;
 use super::legal::LegalTally;
+use super::steering::Progress;
 use crate::engine::checked::Unreported;
 use crate::engine::original::{Failure, FailureKind};
 use crate::image::Location;
@@ -70,6 +71,7 @@ pub struct RoundResult {
     /// How often each feature was hit or chosen.
     pub uses: Vec<u32>,
     pub candidates: Vec<(u64, Candidate)>,
+    pub searches: Vec<(u64, Progress)>,
     pub mismatches: Vec<(u64, Mismatch)>,
     pub stopped: Vec<Stopped>,
     /// The entry and the blocks of each start that returned.
@@ -125,6 +127,8 @@ impl RoundResult {
         self.longest.extend(other.longest);
         self.candidates.extend(other.candidates);
         self.candidates.sort_by_key(|&(number, _)| number);
+        self.searches.extend(other.searches);
+        self.searches.sort_by_key(|&(number, _)| number);
         self.mismatches.extend(other.mismatches);
         self.mismatches.sort_by_key(|&(number, _)| number);
     }

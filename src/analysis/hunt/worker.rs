@@ -12,6 +12,7 @@ use super::corpus::Corpus;
 use super::learner::Learner;
 use super::rng::CaseRng;
 use super::rounds::{Batch, Rounds};
+use super::steering::Steering;
 use super::tally::RoundResult;
 use super::trial::Trial;
 use super::{HuntSetup, NewPort};
@@ -29,6 +30,7 @@ pub struct Worker<'a> {
     pub original: CheckedEmulator,
     port: Box<dyn Engine>,
     learner: Learner<'a>,
+    pub steering: Option<Steering>,
     trials: Vec<Trial>,
     batch_size: u64,
 }
@@ -40,8 +42,8 @@ impl<'a> Worker<'a> {
         new_port: NewPort,
     ) -> Result<Self> {
         original.share(&setup.cleared);
-        let learner = Learner::new(setup)?;
-        Ok(Self { setup, original, port: new_port()?, learner, trials: Vec::new(), batch_size: 1 })
+        let (learner, steering, port) = (Learner::new(setup)?, Steering::new(setup)?, new_port()?);
+        Ok(Self { setup, original, port, learner, steering, trials: Vec::new(), batch_size: 1 })
     }
 
     /// Gives `false` if no cases are left.
@@ -104,12 +106,29 @@ impl<'a> Worker<'a> {
         let setup @ HuntSetup { target, answers, options, .. } = self.setup;
         let rng = &mut CaseRng::of_case(options.seed, options.shard.case_number(number));
         let case = &mut trial.case;
-        let focus = setup.make(number, &batch.corpus, rng, case);
+        let mut focus = setup.make(number, &batch.corpus, rng, case);
+        // A search takes the place only of a case that changes fields freely.
+        if let Some(steering) = self.steering.as_mut().filter(|_| focus.is_some())
+            && let Some(progress) =
+                steering.search((setup, &mut self.original.emulator), &batch.corpus, rng, case)
+        {
+            result.searches.push((number, progress));
+            focus = None;
+        }
         trial.budget = batch.budgets.of(setup, case);
         self.set_budget(trial.budget);
         answers.fit(target, case, &mut self.original.emulator, Some(rng));
         focus.inspect(|&feature| result.uses[feature] += 1);
         (trial.number, trial.focus) = (number, focus.filter(|_| rng.one_in(REPLACE_ONE_IN)));
+    }
+
+    /// Whether both sides run all of the case, and the original's steps have no blind spot.
+    pub fn both_run(&mut self, case: &Case) -> bool {
+        case.requests().all(|request| {
+            self.original.step(request).is_ok()
+                && self.original.doubt().is_none()
+                && self.port.step(request).is_ok_and(|it| !it.outcome.is_not_legal())
+        })
     }
 
     /// The case up to its first step that does not agree, if the original gets that far.

@@ -9,6 +9,7 @@ use unicorn_engine::{Arch, Mode, Prot, RegisterX86 as Reg, TlbType, Unicorn, uc_
 
 use self::hooks::{add_hooks, halt_at};
 use super::feedback::{ComparisonLog, Edges};
+use super::listener::Listening;
 use super::memory::{
     ARENA_BYTES, EmulatedMemory, GDT_BYTES, GDT_LINEAR, LDT_BYTES, LDT_LINEAR, Stale,
 };
@@ -78,6 +79,7 @@ type Core = Unicorn<'static, Shared>;
 pub(super) struct Cpu {
     pub core: Core,
     pub attachments: Vec<Attachment>,
+    pub listening: Listening,
     pub traps: HashSet<u64>,
     clean: (unicorn_engine::Context, Coprocessor),
     marked: (unicorn_engine::Context, Coprocessor),
@@ -119,6 +121,7 @@ impl Cpu {
         let mut cpu = Self {
             core,
             attachments: Vec::new(),
+            listening: Listening::default(),
             traps: HashSet::new(),
             clean: (clean, x87),
             marked: (marked, x87),

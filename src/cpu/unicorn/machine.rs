@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::cpu::{Cpu, Halt};
 use super::x87::Coprocessor;
-use super::{Comparison, Edges, EmulatedMemory};
+use super::{Comparison, Edges, EmulatedMemory, Listener};
 use crate::machine::snapshot::Snapshot;
 use crate::machine::{
     Access, Environment, FarPtr, Fault, GuestMemory, Interrupt, Machine, Observer, Registers,
@@ -106,6 +106,10 @@ impl<E: Environment> UnicornMachine<E> {
         self.cpu.shared().x87.pending_exceptions()
     }
 
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
     /// Sets the basic blocks that later calls may run.
     pub fn set_budget(&mut self, blocks: u64) {
         self.budget = blocks;
@@ -130,6 +134,16 @@ impl<E: Environment> UnicornMachine<E> {
     /// Comparisons add up in the order in which they ran, to 262,144 at most, until cleared.
     pub fn comparisons(&mut self) -> &mut Vec<Comparison> {
         &mut self.cpu.shared_mut().comparisons.entries
+    }
+
+    /// Calls `listener` in front of the instructions at `places`, and no longer at earlier ones.
+    /// Each call costs time in proportion to the number of places.
+    pub fn listen<L: Listener>(
+        &mut self,
+        places: &[FarPtr],
+        listener: &Rc<RefCell<L>>,
+    ) -> Result<()> {
+        self.cpu.listen(places, listener)
     }
 
     /// Lets the environment answer the import or interrupt that `registers` point at.
@@ -247,6 +261,8 @@ impl<E: Environment> Machine for UnicornMachine<E> {
         self.cpu.shared_mut().blocks_left = self.budget;
         self.cpu.shared_mut().clock_reads = None;
         self.edges().begin_call();
+        // A hook that stays only costs time.
+        let _ = self.cpu.drop_needless_hooks();
     }
 
     fn run(&mut self, registers: &mut Registers) -> Result<Stop> {

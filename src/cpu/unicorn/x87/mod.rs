@@ -96,8 +96,9 @@ impl Cpu {
             }
             *at = at.plus(next.instruction.len() as u16);
             let linear = self.shared().memory.linear(*at);
-            let linear =
-                linear.filter(|it| self.attachments.is_empty() && !self.traps.contains(it));
+            let linear = linear.filter(|it| {
+                self.attachments.is_empty() && !self.traps.contains(it) && !self.listening.has(*it)
+            });
             let Some((linear, following)) = linear.and_then(|it| Some((it, decode(self, *at)?)))
             else {
                 return Ok(None);
@@ -204,8 +205,8 @@ impl Cpu {
     }
 }
 
-/// For the registers that can make up an address.
-fn unicorn_register(register: Register) -> Option<Reg> {
+/// For the general registers of 16 or 32 bits, and the segment registers.
+pub(super) fn unicorn_register(register: Register) -> Option<Reg> {
     const GENERAL: [Reg; 8] =
         [Reg::EAX, Reg::ECX, Reg::EDX, Reg::EBX, Reg::ESP, Reg::EBP, Reg::ESI, Reg::EDI];
     const SEGMENTS: [Reg; 6] = [Reg::ES, Reg::CS, Reg::SS, Reg::DS, Reg::FS, Reg::GS];
