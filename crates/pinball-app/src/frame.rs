@@ -78,7 +78,7 @@ pub enum Body {
         selected: bool,
     },
     /// Up to 10 rows, best first. `note` says why there are none, or where they are from.
-    Scores { rows: Vec<ScoreRow>, highlighted: Option<usize>, note: Option<String> },
+    Scores { rows: Vec<ScoreRow>, highlighted: Vec<usize>, note: Option<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

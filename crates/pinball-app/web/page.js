@@ -4,8 +4,6 @@ import { listenForKeys } from "./keys.js";
 import { play } from "./speaker.js";
 
 const STORAGE_PREFIX = "moonshot/";
-/** Milliseconds. The longest game that the server takes is replayed well within it. */
-const PATIENCE = 120_000;
 const LARGEST_RECORDING = 64 << 20;
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("glcanvas"));
@@ -18,8 +16,7 @@ let answer = new Uint8Array();
 /** @typedef {{ status: number, body: Uint8Array<ArrayBuffer> }} Reply */
 /** @type {Reply | undefined} */
 let reply;
-/** @type {Promise<Reply> | undefined} */
-let latest;
+let request = new AbortController();
 /** @type {Uint8Array<ArrayBuffer> | undefined} */
 let recording;
 
@@ -39,13 +36,13 @@ function inStorage(access) {
   }
 }
 
-/** @type {(path: string, body: string) => Promise<Reply>} */
-async function send(path, body) {
+/** @type {(path: string, body: string, signal: AbortSignal) => Promise<Reply>} */
+async function send(path, body, signal) {
   const post = { method: "POST", body, headers: { "Content-Type": "application/json" } };
   try {
     const response = await fetch(path, {
       ...(body && post),
-      signal: AbortSignal.timeout(PATIENCE),
+      signal,
     });
     return { status: response.status, body: new Uint8Array(await response.arrayBuffer()) };
   } catch {
@@ -68,10 +65,11 @@ const functions = {
   page_send(at, length, bodyAt, bodyLength) {
     // One request at a time: an answer to an abandoned one must not pass for this one's.
     const [path, body] = [text(at, length), text(bodyAt, bodyLength)];
-    const request = (latest = send(path, body));
+    request.abort();
+    const { signal } = (request = new AbortController());
     reply = undefined;
-    void request.then((result) => {
-      if (request === latest) reply = result;
+    void send(path, body, signal).then((result) => {
+      if (!signal.aborted) reply = result;
     });
   },
   page_poll() {
@@ -89,6 +87,9 @@ const functions = {
   page_has_recording: () => recording !== undefined,
   page_take_recording() {
     [answer, recording] = [recording ?? new Uint8Array(), undefined];
+  },
+  page_ask_before_leaving(ask) {
+    window.onbeforeunload = ask ? (event) => event.preventDefault() : null;
   },
   page_seed: () => crypto.getRandomValues(new Uint32Array(1))[0],
   page_prefers_german: () => /^de\b/i.test(navigator.language),

@@ -108,7 +108,7 @@ fn blocks(body: &Body, language: Language) -> Vec<Block<'_>> {
         Body::Scores { rows, highlighted, note } => {
             let rows = rows.iter().enumerate().take(MOST_SCORES);
             blocks.extend(
-                rows.map(|(at, row)| score_row(at, row, Some(at) == *highlighted, language)),
+                rows.map(|(at, row)| score_row(at, row, highlighted.contains(&at), language)),
             );
             note.as_slice()
         }

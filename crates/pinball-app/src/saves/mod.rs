@@ -5,6 +5,7 @@ mod document;
 mod folder;
 mod notice;
 mod outbox;
+mod players;
 mod scores;
 mod settings;
 
@@ -12,11 +13,13 @@ use std::any::Any;
 
 use anyhow::Result;
 use pinball::Rules;
+use pinball_scores::messages::Submission;
 
 use self::document::Shelf;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::folder::Folder;
 pub use self::notice::Notice;
+pub use self::players::{Game, Waiting};
 use self::scores::ScoreFile;
 pub use self::scores::{ROWS, Score};
 use self::settings::SettingsFile;
@@ -48,11 +51,20 @@ pub struct Saves {
     /// What was last read, with `unsaved` added.
     scores: ScoreFile,
     unsaved: Vec<Score>,
+    unsaved_submissions: Vec<Submission>,
+    /// Those that are not in the file yet.
+    player_changes: Vec<players::Change>,
 }
 
 impl Saves {
     pub fn new(store: Box<dyn Store>) -> Self {
-        Self { shelf: Shelf::new(store), scores: ScoreFile::default(), unsaved: Vec::new() }
+        Self {
+            shelf: Shelf::new(store),
+            scores: ScoreFile::default(),
+            unsaved: Vec::new(),
+            unsaved_submissions: Vec::new(),
+            player_changes: Vec::new(),
+        }
     }
 
     pub fn take_notices(&mut self) -> Vec<Notice> {
@@ -88,26 +100,26 @@ impl Saves {
         self.scores.table(rules)
     }
 
-    pub fn last_name(&self) -> &str {
-        &self.scores.last_name
-    }
-
     /// Whether it earns a row after `ahead` better scores have been added.
     pub fn qualifies(&self, score: &Score, ahead: usize) -> bool {
         score.score > 0 && self.scores.rows_above(score) + ahead < ROWS
     }
 
-    /// Saves it at once, and gives its row.
-    pub fn add_score(&mut self, score: Score) -> Option<usize> {
+    /// Saves it at once.
+    pub fn add_score(&mut self, score: Score) {
         self.scores = self.scores.clone().with(std::slice::from_ref(&score));
-        self.unsaved.push(score.clone());
+        self.unsaved.push(score);
         self.save_scores();
-        let rows = self.table(score.rules).enumerate();
-        rows.filter(|&(_, row)| *row == score).map(|(place, _)| place).last()
+    }
+
+    /// Tries again to save the scores that are only in memory.
+    pub fn catch_up(&mut self) {
+        self.save_scores();
+        self.save_players();
     }
 
     /// Adds the scores that are only in memory to the file as it is now.
-    pub fn save_scores(&mut self) {
+    fn save_scores(&mut self) {
         if self.unsaved.is_empty() {
             return;
         }

@@ -22,12 +22,27 @@ impl Saves {
         self.shelf.load::<OutboxFile>().map(|file| file.submissions).unwrap_or_default()
     }
 
+    pub fn add_to_outbox(&mut self, submission: Submission) {
+        self.unsaved_submissions.push(submission);
+        self.save_outbox(None);
+    }
+
+    pub fn remove_from_outbox(&mut self, answered: &Submission) {
+        self.unsaved_submissions.retain(|it| it != answered);
+        self.save_outbox(Some(answered));
+        self.save_players();
+    }
+
     /// Other tabs may have entries of their own in the file, so it is changed, never replaced.
-    pub fn change_outbox(&mut self, change: impl FnOnce(&mut Vec<Submission>)) {
-        self.shelf.update(|stored: Option<OutboxFile>| {
+    fn save_outbox(&mut self, answered: Option<&Submission>) {
+        let saved = self.shelf.update(|stored: Option<OutboxFile>| {
             let mut submissions = stored.map(|file| file.submissions).unwrap_or_default();
-            change(&mut submissions);
+            submissions.retain(|it| Some(it) != answered);
+            submissions.extend_from_slice(&self.unsaved_submissions);
             OutboxFile { version: VERSION, submissions }
         });
+        if saved.is_some() {
+            self.unsaved_submissions.clear();
+        }
     }
 }

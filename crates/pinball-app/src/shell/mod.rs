@@ -2,6 +2,7 @@
 
 mod button;
 mod cards;
+mod choice;
 mod hands;
 mod help;
 mod menu;
@@ -29,7 +30,7 @@ use crate::frame::Frame;
 use crate::language::Language;
 use crate::online::{Network, Online};
 use crate::recording::Recording;
-use crate::saves::{Notice, Saves, Settings, Store};
+use crate::saves::{Notice, Saves, Score, Settings, Store};
 use crate::watcher::Watcher;
 use crate::{TIMER_PERIOD, ini};
 
@@ -66,6 +67,8 @@ pub struct Shell {
     playback: Option<Playback>,
     saves: Saves,
     online: Option<Online>,
+    /// The rows of the local table that were named last.
+    entered: Vec<Score>,
     /// What the menu saves.
     chosen: Settings,
     /// The same, but for F12 and the [`Setup`].
@@ -95,12 +98,13 @@ impl Shell {
             sound: chosen.sound,
         };
         let notices = saves.take_notices().into_iter().chain(ini_notices);
-        Self {
+        let mut shell = Self {
             session: Session::new(Machine::new(setup.rules, setup.seed, settings.speed)),
             playback: setup.playback.map(Playback::new),
             cards: notices.map(Card::Notice).collect(),
             saves,
             online: None,
+            entered: Vec::new(),
             chosen,
             settings,
             down: Vec::new(),
@@ -110,7 +114,11 @@ impl Shell {
             cue: None,
             halted: false,
             quitting: false,
+        };
+        if shell.playback.is_none() {
+            shell.offer_waiting_scores();
         }
+        shell
     }
 
     pub fn machine(&self) -> &Machine {
@@ -214,16 +222,39 @@ impl Shell {
         self.quitting
     }
 
-    /// Saves the scores that still wait for a name, ends the watchers, and gives last lines for
-    /// the terminal.
+    /// Whether leaving now would lose a running game, or a score that could not be stored.
+    pub fn has_something_to_lose(&self) -> bool {
+        self.is_in_game() || self.saves.has_unsaved_scores()
+    }
+
+    /// For when the window is to be closed. In a game it asks first, and the second time it quits.
+    pub fn ask_to_quit(&mut self) {
+        if self.is_in_game() && !matches!(self.cards.front(), Some(Card::Quit)) {
+            self.open(Card::Quit);
+        } else {
+            self.quitting = true;
+        }
+    }
+
+    /// Takes in what was chosen while another shell had the screen.
+    pub fn reload_settings(&mut self) {
+        if let Some(stored) = self.saves.settings().filter(|&it| it != self.chosen) {
+            (self.chosen, self.settings) = (stored, stored);
+        }
+    }
+
+    /// Saves what is left to save, ends the watchers, and gives last lines for the terminal.
     pub fn finish(&mut self) -> Result<Vec<String>> {
-        self.enter_waiting_scores();
-        self.saves.save_scores();
+        self.saves.catch_up();
         let language = self.settings.language;
         let mut lines: Vec<_> =
             self.saves.take_notices().iter().map(|notice| notice.text(language).into()).collect();
         self.session.finish(&mut lines)?;
         Ok(lines)
+    }
+
+    fn is_in_game(&self) -> bool {
+        self.session.mode() != Mode::Attract && self.playback.is_none() && !self.halted
     }
 
     fn rules(&self) -> Rules {

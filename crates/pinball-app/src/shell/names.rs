@@ -1,30 +1,32 @@
-//! From the end of a game to the high-score table.
+//! From the end of a game to the card that asks for a name.
 
 use std::time::Duration;
 
 use pinball_scores::inputs;
-use pinball_scores::messages::{LONGEST_NAME, Submission, VERSION, is_blank, suits_a_name};
+use pinball_scores::messages::{LONGEST_NAME, is_blank, suits_a_name};
 
 use super::cards::Card;
-use super::{Button, Shell};
+use super::choice::Choice;
+use super::{Button, Shell, words};
+use crate::language::Language;
+use crate::online::Online;
 use crate::picture::can_show;
-use crate::saves::Score;
+use crate::saves::{Game, Score, Waiting};
 
 pub const GAME_OVER_DEAFNESS: Duration = Duration::from_millis(600);
 
 pub struct NameEntry {
-    /// From 1.
-    pub player: usize,
-    pub score: Score,
-    /// Whether it earns a row of the local table.
-    pub is_high: bool,
+    pub score: Waiting,
+    pub name: String,
     /// The name is still the one offered, and typing replaces it.
     pub offered: bool,
+    /// The score is not of the game that has just ended.
+    pub is_earlier: bool,
 }
 
 impl NameEntry {
     pub fn type_char(&mut self, character: char) {
-        let name = &mut self.score.name;
+        let name = &mut self.name;
         // This also drops the Space that closed the card before.
         let is_leading_space = is_blank(character) && (self.offered || name.is_empty());
         if is_leading_space || !suits_a_name(character) {
@@ -37,6 +39,19 @@ impl NameEntry {
             name.push(character);
         }
     }
+
+    pub fn trimmed_name(&self) -> &str {
+        self.name.trim_matches(is_blank)
+    }
+
+    /// The score as a table would have it.
+    pub fn row(&self, language: Language) -> Score {
+        let name = match self.trimmed_name() {
+            "" => words::player(self.score.player.into(), language),
+            name => name.into(),
+        };
+        Score { name, ..self.score.row }
+    }
 }
 
 /// A name may be any text, and is stored as it is.
@@ -45,87 +60,76 @@ pub(super) fn showable(name: &str) -> String {
 }
 
 impl Shell {
-    /// Asks the best player first, so that no name is typed for a row that the next pushes out.
+    /// Stores the scores at once. The best player is asked first, so that no name is typed for a
+    /// row that the next pushes out.
     pub(super) fn end_game(&mut self) {
         self.saves.load_scores();
-        let game = self.session.machine.view();
-        let mut players: Vec<_> = (1..).zip(&game.players[..game.player_count]).collect();
+        let view = self.session.machine.view();
+        let mut players: Vec<_> = (1..).zip(&view.players[..view.player_count]).collect();
         players.sort_by_key(|(_, player)| std::cmp::Reverse(player.score));
+        let log = self.session.log().filter(|_| self.online.is_some());
+        let game = log.map(|it| Game {
+            seed: it.seed,
+            speed: it.speed,
+            inputs: inputs::encode(&it.actions),
+        });
+        let scores = players.into_iter().enumerate().filter_map(|(ahead, (player, state))| {
+            let (score, rules, crazy) = (state.score, self.rules(), state.is_crazy());
+            let row = Score { name: String::new(), score, rules, crazy };
+            let score = Waiting { player, row, game: game.clone() };
+            self.has_a_place(&score, ahead).then_some(score)
+        });
+        let scores: Vec<_> = scores.collect();
+        self.saves.add_waiting(&scores);
         self.open(Card::GameOver { deaf_for: GAME_OVER_DEAFNESS });
-        for (ahead, (player, state)) in players.into_iter().enumerate() {
-            let score = Score {
-                name: String::new(),
-                score: state.score,
-                rules: self.rules(),
-                crazy: state.is_crazy(),
-            };
-            let is_high = self.saves.qualifies(&score, ahead);
-            // Whether it is among the best online is known only once the server has it.
-            if is_high || self.online.is_some() && score.score > 0 {
-                self.cards.push_back(Card::Name(NameEntry {
-                    player,
-                    score,
-                    is_high,
-                    offered: true,
-                }));
+        self.ask_for_names(scores, false);
+    }
+
+    /// Offers the scores that were left without a decision, here or in an earlier run.
+    pub(super) fn offer_waiting_scores(&mut self) {
+        let mut scores = Vec::new();
+        for score in self.saves.waiting() {
+            if !self.has_a_place(&score, 0) {
+                self.saves.stop_waiting(score, None);
+            } else if score.row.rules == self.rules() {
+                scores.push(score);
             }
         }
-        // Only to the first: the others are somebody else.
-        if let Some(Card::Name(entry)) = self.cards.get_mut(1) {
-            let last_name = self.saves.last_name().chars().filter(|&it| suits_a_name(it));
-            entry.score.name = last_name.take(LONGEST_NAME).collect();
+        self.ask_for_names(scores, true);
+    }
+
+    /// Whether it is among the best online is known only once the server has it.
+    fn has_a_place(&self, score: &Waiting, ahead: usize) -> bool {
+        self.saves.qualifies(&score.row, ahead) || score.game.is_some() && score.row.score > 0
+    }
+
+    /// The cards go behind those that are open.
+    fn ask_for_names(&mut self, scores: Vec<Waiting>, is_earlier: bool) {
+        if !scores.is_empty() {
+            self.entered.clear();
+            self.online.iter_mut().for_each(Online::forget_own_rows);
         }
-        // Behind the card that is deaf to late flips.
+        for score in scores {
+            let name = self.saves.last_name(score.player);
+            let name = name.chars().filter(|&it| suits_a_name(it)).take(LONGEST_NAME).collect();
+            self.cards.push_back(Card::Name(NameEntry { score, name, offered: true, is_earlier }));
+        }
         self.cards.extend(self.saves.take_notices().into_iter().map(Card::Notice));
     }
 
     pub(super) fn press_in_name_entry(&mut self, mut entry: NameEntry, button: Button) {
-        if button.is_enter() {
-            let highlighted = self.enter_score(entry);
-            if !self.cards.iter().any(|card| matches!(card, Card::Name(_))) {
-                self.open_scores(highlighted);
-            }
-            self.open_notices();
-        } else if button != Button::Escape {
-            if button == Button::Backspace {
-                entry.offered = false;
-                entry.score.name.pop();
-            }
-            self.open(Card::Name(entry));
-        }
-    }
-
-    pub(super) fn enter_waiting_scores(&mut self) {
-        while let Some(card) = self.cards.pop_front() {
-            if let Card::Name(mut entry) = card {
-                // Nobody has said that the offered name is theirs.
-                if entry.offered {
-                    entry.score.name.clear();
+        match (button, self.can_publish(&entry)) {
+            (Button::Escape, true) => self.decide(entry, Choice::Later),
+            (Button::Escape, false) => self.open_choices(entry),
+            (_, true) if button.is_enter() => self.open_choices(entry),
+            (_, false) if button.is_enter() => self.decide(entry, Choice::Keep),
+            _ => {
+                if button == Button::Backspace {
+                    entry.offered = false;
+                    entry.name.pop();
                 }
-                self.enter_score(entry);
+                self.open(Card::Name(entry));
             }
         }
-    }
-
-    /// Gives the row that it takes.
-    fn enter_score(&mut self, NameEntry { player, score, .. }: NameEntry) -> Option<usize> {
-        let name = match score.name.trim_matches(is_blank) {
-            "" => super::words::player(player, self.settings.language),
-            name => name.into(),
-        };
-        if let (Some(online), Some(log)) = (&mut self.online, self.session.log()) {
-            let submission = Submission {
-                version: VERSION,
-                name: name.clone(),
-                score: score.score,
-                crazy: score.crazy,
-                player: player as u8,
-                seed: log.seed,
-                speed: log.speed,
-                inputs: inputs::encode(&log.actions),
-            };
-            online.submit(submission, &mut self.saves);
-        }
-        self.saves.add_score(Score { name, ..score })
     }
 }

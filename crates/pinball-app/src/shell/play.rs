@@ -34,12 +34,13 @@ impl Playback {
 impl Shell {
     /// Lets this much time pass.
     pub fn advance(&mut self, elapsed: Duration) {
+        if let Some(online) = &mut self.online {
+            online.advance(elapsed, &mut self.saves);
+            self.open_news_from_the_server();
+        }
         let elapsed = elapsed.min(TIMER_PERIOD * MOST_TICKS_AT_ONCE);
         if let Some(Card::GameOver { deaf_for }) = self.cards.front_mut() {
             *deaf_for = deaf_for.saturating_sub(elapsed);
-        }
-        if let Some(online) = &mut self.online {
-            online.advance(elapsed, &mut self.saves);
         }
         if self.stands_still() {
             return;

@@ -8,8 +8,9 @@ use super::tables::Page;
 use super::{Shell, help};
 use crate::frame::{Body, Overlay};
 use crate::language::Language;
+use crate::online::{Fate, Online, Report};
 use crate::picture::figure;
-use crate::saves::Notice;
+use crate::saves::{Notice, Waiting};
 
 pub fn player(number: usize, language: Language) -> String {
     format!("{} {number}", language.pick("Player", "Spieler"))
@@ -21,6 +22,39 @@ pub fn runtime_error(error: RuntimeError) -> Notice {
         format!("Runtime error {code}: this game cannot go on."),
         format!("Laufzeitfehler {code}: Dieses Spiel kann nicht weitergehen."),
     )
+}
+
+/// Such as "Ada (Player 2): 12,000".
+fn whose_score(name: &str, number: u8, score: i32, language: Language) -> String {
+    let (who, score) = (player(number.into(), language), figure(score, language));
+    if name.is_empty() || name == who {
+        format!("{who}: {score}")
+    } else {
+        format!("{} ({who}): {score}", showable(name))
+    }
+}
+
+pub fn decided_elsewhere(score: &Waiting) -> Notice {
+    let whose = |language| whose_score("", score.player, score.row.score, language);
+    Notice::new(
+        format!("{} has been dealt with in another window.", whose(Language::English)),
+        format!("{} wurde schon in einem anderen Fenster erledigt.", whose(Language::German)),
+    )
+}
+
+fn report(Report { submission: it, fate, .. }: &Report, language: Language) -> String {
+    let say = |english: &str, german| language.pick(english, german).to_owned();
+    let fate = match fate {
+        Fate::Sending => say("is being sent...", "wird gesendet..."),
+        Fate::Kept => say(
+            "is kept and will be sent later. The server is not available.",
+            "bleibt erhalten und wird später gesendet. Der Server ist nicht verfügbar.",
+        ),
+        Fate::Ranked(rank) => format!("{} {rank}.", say("has rank", "hat Platz")),
+        Fate::Counted => say("has been counted.", "wurde gezählt."),
+        Fate::Refused(cause) => format!("{}: {cause}", say("was refused", "wurde abgelehnt")),
+    };
+    format!("{} {fate}", whose_score(&it.name, it.player, it.score, language))
 }
 
 impl Shell {
@@ -39,28 +73,44 @@ impl Shell {
             &Card::Menu { selected } => {
                 (say("Menu", "Menü"), Body::Menu { items: self.menu_lines(), selected })
             }
-            Card::Scores { page: Page::Online { with_crazy: true }, .. } => {
+            Card::Scores(Page::Online { with_crazy: true }) => {
                 (say("Online scores", "Online-Bestenliste"), self.online_table(true))
             }
-            Card::Scores { page: Page::Online { with_crazy: false }, .. } => {
+            Card::Scores(Page::Online { with_crazy: false }) => {
                 (say("Online, without crazy", "Online, ohne Crazy"), self.online_table(false))
             }
-            &Card::Scores { highlighted, .. } => {
-                (say("High scores", "Bestenliste"), self.local_table(highlighted))
+            Card::Scores(Page::Local) => (say("High scores", "Bestenliste"), self.local_table()),
+            Card::Reports => {
+                let reports = self.online.iter().flat_map(Online::reports);
+                let lines = reports.map(|it| report(it, language)).collect();
+                (say("Your scores", "Deine Ergebnisse"), Body::Text(lines))
             }
             Card::GameOver { .. } => (say("Game over", "Spiel vorbei"), self.final_scores()),
             Card::Name(entry) => {
-                let (who, score) =
-                    (player(entry.player, language), figure(entry.score.score, language));
-                let prompt = format!("{who}: {score}. {}", say("Your name?", "Dein Name?"));
-                let name = showable(&entry.score.name);
-                let title = if entry.is_high {
+                let whose = whose_score("", entry.score.player, entry.score.row.score, language);
+                let prompt = format!("{whose}. {}", say("Your name?", "Dein Name?"));
+                let name = showable(&entry.name);
+                let title = if entry.is_earlier {
+                    say("From an earlier game", "Aus einem früheren Spiel")
+                } else if self.is_high(entry) {
                     say("A high score!", "Ein Bestwert!")
                 } else {
                     say("For the online table", "Für die Online-Liste")
                 };
                 (title, Body::NameEntry { prompt, name, selected: entry.offered })
             }
+            &Card::Choice { ref entry, selected } => {
+                let Waiting { player, row, .. } = &entry.score;
+                let title = whose_score(entry.trimmed_name(), *player, row.score, language);
+                (title, Body::Menu { items: self.choice_lines(entry), selected })
+            }
+            Card::Quit => (
+                say("Quit in the middle of a game?", "Mitten im Spiel beenden?"),
+                Body::Text(vec![say(
+                    "To quit and lose this game, close the window again.",
+                    "Schließe das Fenster noch einmal, um dieses Spiel aufzugeben.",
+                )]),
+            ),
             Card::Notice(notice) => {
                 (say("Notice", "Hinweis"), Body::Text(vec![notice.text(language).into()]))
             }
@@ -87,16 +137,26 @@ impl Shell {
 
 fn footer(card: &Card, language: Language, is_connected: bool) -> &'static str {
     let (english, german) = match card {
-        Card::Scores { .. } if is_connected => {
+        Card::Scores(_) if is_connected => {
             ("Left, Right: other tables   Esc: back", "Links, Rechts: andere Listen   Esc: zurück")
         }
-        Card::Help | Card::Scores { .. } => ("Enter or Esc: back", "Enter oder Esc: zurück"),
+        Card::Help | Card::Quit | Card::Scores(_) => {
+            ("Enter or Esc: back", "Enter oder Esc: zurück")
+        }
         Card::Pause => ("P or Enter: resume", "P oder Enter: weiter"),
         Card::Menu { .. } => {
             ("Arrows, Enter: choose   Esc: back", "Pfeile, Enter: wählen   Esc: zurück")
         }
-        Card::Name(_) => ("Enter: save   Esc: do not save", "Enter: speichern   Esc: verwerfen"),
-        Card::GameOver { .. } | Card::Notice(_) | Card::Complaint(_) => {
+        Card::Choice { .. } => {
+            ("Arrows, Enter: choose   Esc: later", "Pfeile, Enter: wählen   Esc: später")
+        }
+        Card::Name(entry) if is_connected && entry.score.game.is_some() => {
+            ("Enter: continue   Esc: later", "Enter: weiter   Esc: später")
+        }
+        Card::Name(_) => {
+            ("Enter: save   Esc: do not save", "Enter: speichern   Esc: nicht speichern")
+        }
+        Card::GameOver { .. } | Card::Reports | Card::Notice(_) | Card::Complaint(_) => {
             ("Enter: continue", "Enter: weiter")
         }
         Card::EndOfPlayback => {

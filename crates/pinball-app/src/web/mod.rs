@@ -16,18 +16,23 @@ use crate::window::{self, Host};
 pub fn main() {
     macroquad::Window::from_config(window::conf(), async {
         let (mut speaker, mut tab) = (WebAudio::new(), Tab::default());
-        // Choosing a recording ends the game, and leaving the recording starts the next.
+        let mut game = Shell::new(setup());
+        game.connect(Box::new(Fetch));
         loop {
-            let mut shell = next_shell(tab.recording.take());
-            window::play(&mut shell, &mut speaker, &mut tab).await;
-            // It only has lines for a terminal.
-            let _ = shell.finish();
+            window::play(&mut game, &mut speaker, &mut tab).await;
+            // The game waits behind the recordings, with whatever card it has open.
+            game.lose_focus();
+            while let Some(recording) = tab.recording.take() {
+                let mut replay = Shell::new(setup().replaying(recording));
+                window::play(&mut replay, &mut speaker, &mut tab).await;
+            }
+            game.reload_settings();
         }
     });
 }
 
-fn next_shell(recording: Option<Recording>) -> Shell {
-    let setup = Setup {
+fn setup() -> Setup {
+    Setup {
         rules: Rules::Modern,
         seed: page::seed(),
         store: Box::new(LocalStorage),
@@ -36,13 +41,7 @@ fn next_shell(recording: Option<Recording>) -> Shell {
         speed: None,
         language: None,
         playback: None,
-    };
-    if let Some(recording) = recording {
-        return Shell::new(setup.replaying(recording));
     }
-    let mut shell = Shell::new(setup);
-    shell.connect(Box::new(Fetch));
-    shell
 }
 
 #[derive(Default)]
@@ -60,6 +59,9 @@ impl Host for Tab {
             Some(Ok(recording)) => self.recording = Some(recording),
             Some(Err(error)) => shell.tell(Notice::new(format!("{error:#}"), format!("{error:#}"))),
             None => {}
+        }
+        if !frame.replaying {
+            page::ask_before_leaving(shell.has_something_to_lose());
         }
         let text = transcript::of(frame);
         if text != self.announced {

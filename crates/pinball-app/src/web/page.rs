@@ -18,6 +18,7 @@ unsafe extern "C" {
     fn page_announce(text: *const u8, length: usize);
     safe fn page_has_recording() -> bool;
     safe fn page_take_recording();
+    safe fn page_ask_before_leaving(ask: bool);
     safe fn page_seed() -> u32;
     safe fn page_prefers_german() -> bool;
 }
@@ -75,6 +76,10 @@ pub fn recording() -> Option<Vec<u8>> {
         page_take_recording();
         take()
     })
+}
+
+pub fn ask_before_leaving(ask: bool) {
+    page_ask_before_leaving(ask);
 }
 
 pub fn seed() -> u32 {

@@ -52,7 +52,7 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
     let mut keyboard = Keyboard::default();
     let mut canvas = Canvas::new();
     let mut full_screen = false;
-    while !(shell.wants_to_quit() || is_quit_requested() || host.interrupted()) {
+    while !(shell.wants_to_quit() || host.interrupted()) {
         utils::repeat_all_miniquad_input(&mut keyboard, subscriber);
         // macroquad keeps every typed character until it is asked for it.
         clear_input_queue();
@@ -69,6 +69,9 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
                     set_fullscreen(full_screen);
                 }
             }
+        }
+        if is_quit_requested() {
+            shell.ask_to_quit();
         }
         // It is wall-clock time, which can be set back.
         let elapsed = Duration::try_from_secs_f32(get_frame_time()).unwrap_or_default();

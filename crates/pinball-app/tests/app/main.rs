@@ -3,6 +3,7 @@
 mod cli;
 mod ini;
 mod keys;
+mod line;
 #[cfg(feature = "lockstep")]
 mod lockstep;
 mod online;
@@ -12,4 +13,5 @@ mod saves;
 mod seat;
 mod shell;
 mod simulator;
+mod slips;
 mod sound;

@@ -1,63 +1,29 @@
-//! X13, against a stand-in for the network. tests/web/ has the real browser and server.
+//! X13: what is sent, and what each player is told of it.
 
-use std::cell::RefCell;
-use std::path::Path;
-use std::rc::Rc;
-
-use pinball::Rules;
 use pinball_app::frame::Body;
-use pinball_app::online::Network;
+use pinball_app::language::Language;
+use pinball_app::picture::figure;
 use pinball_app::shell::{Button, Shell};
 use pinball_scores::messages::Submission;
 use pinball_scores::verify::Claim;
+use serde_json::json;
 use tempfile::TempDir;
 
-use crate::seat::{Seat, setup};
+use crate::line::{ACCEPTED, Line, connected, play};
+use crate::seat::Seat;
 
-const TABLE: &str = r#"{"version":1,"scores":[{"name":"月<b>","score":5,"crazy":true}],
-    "without_crazy":[{"name":"Di","score":3,"crazy":false}]}"#;
+const KEPT: &str = "is kept and will be sent later. The server is not available.";
+const REFUSED: (u16, &str) = (422, r#"{"version":1,"error":"too long"}"#);
 
-#[derive(Default)]
-struct Wire {
-    /// The answer to every submission.
-    verdict: (u16, &'static str),
-    posted: Vec<Submission>,
-    reply: Option<(u16, &'static str)>,
+/// How a message names the score of this request.
+fn whose(line: &Line, request: usize) -> String {
+    let Submission { name, player, score, .. } = &line.0.borrow().posted[request];
+    format!("{name} (Player {player}): {}", figure(*score, Language::English))
 }
 
-#[derive(Clone, Default)]
-struct Line(Rc<RefCell<Wire>>);
-
-impl Network for Line {
-    fn send(&mut self, body: Option<String>) {
-        let wire = &mut *self.0.borrow_mut();
-        wire.reply = Some(if body.is_some() { wire.verdict } else { (200, TABLE) });
-        wire.posted.extend(body.map(|body| serde_json::from_str::<Submission>(&body).unwrap()));
-    }
-
-    fn poll(&mut self) -> Option<(u16, Vec<u8>)> {
-        self.0.borrow_mut().reply.take().map(|(status, body)| (status, body.into()))
-    }
-}
-
-fn connected(folder: &Path, verdict: (u16, &'static str)) -> (Shell, Line) {
-    let (mut shell, line) = (Shell::new(setup(folder, Rules::Modern)), Line::default());
-    line.0.borrow_mut().verdict = verdict;
-    shell.connect(Box::new(line.clone()));
-    (shell, line)
-}
-
-fn play(shell: &mut Shell, keys: &[Button], names: &[&str]) {
-    shell.tap(keys);
-    shell.play_out(&[]);
-    shell.tap(&[Button::Enter]);
-    names.iter().for_each(|name| shell.enter_name(name));
-    shell.ticks(10);
-}
-
-fn note(shell: &Shell) -> String {
-    let Body::Scores { note, .. } = shell.body() else { panic!("no table") };
-    note.unwrap()
+fn highlighted(shell: &Shell) -> Vec<usize> {
+    let Body::Scores { highlighted, .. } = shell.body() else { panic!("no table") };
+    highlighted
 }
 
 #[test]
@@ -65,7 +31,9 @@ fn x13_every_score_of_every_game_goes_out_and_bears_a_replay() {
     let folder = TempDir::new().unwrap();
     let (mut shell, line) = connected(folder.path(), (201, r#"{"version":1,"rank":4}"#));
     play(&mut shell, &[Button::Equal, Button::Equal, Button::Zero], &["Ada", "Bo"]);
-    assert_eq!(note(&shell), "Your score has rank 4.");
+    let told = format!("{} has rank 4.\n{} has rank 4.", whose(&line, 1), whose(&line, 0));
+    assert_eq!(shell.text(), told);
+    shell.tap(&[Button::Enter]);
     assert!(shell.rows()[0].name == "?<b>" && shell.rows()[0].crazy);
     shell.tap(&[Button::Left]);
     assert_eq!(shell.rows()[0].name, "Di");
@@ -89,7 +57,7 @@ fn a_score_is_kept_until_our_server_answers_for_it() {
     let folder = TempDir::new().unwrap();
     let (mut shell, line) = connected(folder.path(), (0, ""));
     play(&mut shell, &[Button::Space], &["Ada"]);
-    assert_eq!(note(&shell), "The server is not available. Scores to send later: 1");
+    assert_eq!(shell.text(), format!("{} {KEPT}", whose(&line, 0)));
     // After 5, 15 and 35 seconds.
     shell.ticks(2000);
     assert_eq!(line.0.borrow().posted.len(), 4);
@@ -112,34 +80,80 @@ fn a_score_is_kept_until_our_server_answers_for_it() {
 #[test]
 fn a_refused_score_stays_in_the_local_table() {
     let folder = TempDir::new().unwrap();
-    let (mut shell, line) = connected(folder.path(), (422, r#"{"version":1,"error":"too long"}"#));
+    let (mut shell, line) = connected(folder.path(), REFUSED);
     play(&mut shell, &[Button::Space], &["Ada"]);
     shell.ticks(2000);
-    assert_eq!(
-        (note(&shell).as_str(), line.0.borrow().posted.len()),
-        ("Your score was refused: too long", 1)
-    );
-    shell.tap(&[Button::Right]);
+    assert_eq!(shell.text(), format!("{} was refused: too long", whose(&line, 0)));
+    assert_eq!(line.0.borrow().posted.len(), 1);
+    shell.tap(&[Button::Enter, Button::Right]);
     assert_eq!(shell.rows()[0].name, "Ada");
 }
 
 #[test]
-fn a_later_answer_does_not_hide_a_refusal() {
+fn each_answer_is_told_once_with_its_own_score() {
     let folder = TempDir::new().unwrap();
     let (mut shell, _) = connected(folder.path(), (0, ""));
     play(&mut shell, &[Button::Equal, Button::Equal], &["Ada", "Bo"]);
+    assert_eq!(shell.text().matches(KEPT).count(), 2);
 
-    let (mut shell, line) = connected(folder.path(), (422, r#"{"version":1,"error":"no"}"#));
+    let (mut shell, line) = connected(folder.path(), REFUSED);
     shell.ticks(2);
-    line.0.borrow_mut().verdict = (201, r#"{"version":1,"rank":4}"#);
-    shell.tap(&[Button::F9]);
+    line.0.borrow_mut().verdict = ACCEPTED;
     shell.ticks(10);
-    assert_eq!(
-        (note(&shell).as_str(), line.0.borrow().posted.len()),
-        ("Your score was refused: no", 2)
-    );
-    shell.tap(&[Button::F9, Button::F9]);
-    assert_eq!(note(&shell), "The server has replayed each of these games.");
+    let [ada, bo] = [0, 1].map(|request| whose(&line, request));
+    assert_eq!(shell.text(), format!("{bo} has rank 1.\n{ada} was refused: too long"));
+    shell.tap(&[Button::Enter, Button::F9]);
+    shell.ticks(10);
+    assert_eq!(shell.title().unwrap(), "Online scores");
+}
+
+#[test]
+fn only_the_rows_of_the_last_accepted_scores_stand_out() {
+    let folder = TempDir::new().unwrap();
+    let (mut shell, line) = connected(folder.path(), ACCEPTED);
+    play(&mut shell, &[Button::Equal, Button::Equal], &["Ada", "Bo"]);
+    let row = |it: &Submission| json!({ "name": it.name, "score": it.score, "crazy": false });
+    let [ada, bo] = [0, 1].map(|request| row(&line.0.borrow().posted[request]));
+    // The first is an older game that ended alike.
+    line.0.borrow_mut().table = json!({ "version": 1, "scores": [ada, ada, bo] }).to_string();
+    shell.tap(&[Button::Enter, Button::F9, Button::F9]);
+    shell.ticks(10);
+    assert_eq!(highlighted(&shell), [1, 2]);
+
+    for verdict in [REFUSED, (0, "")] {
+        line.0.borrow_mut().verdict = verdict;
+        shell.tap(&[Button::Escape]);
+        play(&mut shell, &[Button::Space], &["Cy"]);
+        shell.tap(&[Button::Enter]);
+        assert_eq!((shell.rows().len(), highlighted(&shell)), (3, vec![]));
+        shell.tap(&[Button::Right]);
+        let [own] = highlighted(&shell)[..] else { panic!("not one row") };
+        let (row, score) = (&shell.rows()[own], shell.game().players[0].score);
+        assert_eq!((row.name.as_str(), row.score), ("Cy", score));
+    }
+}
+
+#[test]
+fn a_hanging_server_is_given_up_after_eight_seconds_and_a_late_answer_waits_for_the_game() {
+    let folder = TempDir::new().unwrap();
+    let (mut shell, line) = connected(folder.path(), (409, r#"{"version":1,"error":"twice"}"#));
+    line.0.borrow_mut().hangs = true;
+    play(&mut shell, &[Button::Space], &["Ada"]);
+    let ada = whose(&line, 0);
+    shell.ticks(250);
+    assert_eq!(shell.text(), format!("{ada} is being sent..."));
+    shell.ticks(10);
+    assert_eq!(shell.text(), format!("{ada} {KEPT}"));
+
+    shell.tap(&[Button::Enter, Button::Enter, Button::Space]);
+    line.0.borrow_mut().hangs = false;
+    shell.ticks(200);
+    assert_eq!((shell.title(), line.0.borrow().posted.len()), (None, 2));
+    shell.tap(&[Button::Escape, Button::Down, Button::Enter]);
+    shell.ticks(20);
+    shell.tap(&[Button::Enter]);
+    shell.ticks(1);
+    assert_eq!(shell.text(), format!("{ada} has been counted."));
 }
 
 #[test]

@@ -189,7 +189,7 @@ fn cards(words: &str, count: usize) -> [Overlay; 5] {
         Body::Help { keys: vec![(text(), text()); count], notes: vec![text(); count] },
         Body::Menu { items: vec![(text(), text()); count], selected: usize::MAX },
         Body::NameEntry { prompt: text(), name: text(), selected: true },
-        Body::Scores { rows: vec![row; count], highlighted: Some(1), note: Some(text()) },
+        Body::Scores { rows: vec![row; count], highlighted: vec![1], note: Some(text()) },
     ];
     bodies.map(|body| Overlay { title: text(), body, footer: text() })
 }
@@ -218,7 +218,7 @@ fn the_crazy_tag_has_a_column_of_its_own() {
     let mut renderer = Renderer::new(1.0);
     let mut draw = |name: &str, score, crazy| {
         let rows = vec![ScoreRow { name: name.into(), score, crazy }];
-        let body = Body::Scores { rows, highlighted: None, note: None };
+        let body = Body::Scores { rows, highlighted: Vec::new(), note: None };
         let overlay = Some(Overlay { title: String::new(), body, footer: String::new() });
         renderer.draw(&Frame { overlay, ..attract() }).clone()
     };

@@ -98,9 +98,10 @@ fn each_rule_set_keeps_its_ten_best_and_a_tie_stays_behind() {
     let folder = tempdir().unwrap();
     let mut saves = open(folder.path());
     saves.add_score(Score { rules: Rules::Original, ..score(1) });
-    (10..22).for_each(|points| assert_eq!(saves.add_score(score(points)), Some(0)));
-    assert_eq!(saves.add_score(Score { name: "Tie".into(), ..score(21) }), Some(1));
+    (10..22).for_each(|points| saves.add_score(score(points)));
+    saves.add_score(Score { name: "Tie".into(), ..score(21) });
     let saves = open(folder.path());
+    assert_eq!(saves.table(Rules::Modern).position(|row| row.name == "Tie"), Some(1));
     assert_eq!(points(&saves), [21, 21, 20, 19, 18, 17, 16, 15, 14, 13]);
     assert_eq!(saves.table(Rules::Original).count(), 1);
     let asked = [(13, 0), (14, 0), (14, 1)];
@@ -172,13 +173,14 @@ fn a_score_that_cannot_be_written_stays_in_memory_and_is_saved_later() {
     let folder = parent.path().join("saves");
     let mut saves = open(&folder);
     fs::write(&folder, "a file where the folder should be").unwrap();
-    assert_eq!(saves.add_score(score(3)), Some(0));
+    saves.add_score(score(3));
+    assert_eq!(points(&saves), [3]);
     assert!(notices(&mut saves).starts_with("scores.json was not saved"));
     fs::remove_file(&folder).unwrap();
     open(&folder).add_score(score(5));
     saves.load_scores();
-    saves.save_scores();
-    saves.save_scores();
+    saves.catch_up();
+    saves.catch_up();
     assert_eq!(points(&open(&folder)), [5, 3]);
 }
 

@@ -87,6 +87,11 @@ impl Seat for Shell {
     }
 }
 
+pub fn offered_name(shell: &Shell) -> String {
+    let Body::NameEntry { name, .. } = shell.body() else { panic!("{:?}", shell.body()) };
+    name
+}
+
 /// Keeps the actions that it sees, and complains once it has more than `patience`.
 #[derive(Clone, Default)]
 pub struct Witness {

@@ -10,12 +10,7 @@ use pinball_app::shell::Button::*;
 use pinball_app::shell::{Setup, Shell};
 use tempfile::tempdir;
 
-use crate::seat::{Seat, Witness, replayed, setup};
-
-fn offered_name(shell: &Shell) -> String {
-    let Body::NameEntry { name, .. } = shell.body() else { panic!("{:?}", shell.body()) };
-    name
-}
+use crate::seat::{Seat, Witness, offered_name, replayed, setup};
 
 fn menu_value(shell: &Shell) -> String {
     let Body::Menu { items, selected } = shell.body() else { panic!("{:?}", shell.body()) };
@@ -46,6 +41,7 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
     let mut scores = [0, 1].map(|player| shell.game().players[player].score);
     scores.sort_by_key(|score| -score);
     assert_eq!(shell.title().unwrap(), "Game over");
+    let first = usize::from(shell.game().players[0].score != scores[0]);
     shell.tap(&[Space]);
     shell.enter_name(" Ada\u{8}\u{202e} Lovelace of London");
     assert_eq!(offered_name(&shell), "");
@@ -55,7 +51,7 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
     let rows = shell.rows();
     let table: Vec<_> = rows.iter().map(|row| (row.name.as_str(), row.score)).collect();
     assert_eq!(table, [("Ada Lovelace of", scores[0]), ("Ada Lovelace II", scores[1])]);
-    assert!(matches!(shell.body(), Body::Scores { highlighted: Some(1), .. }));
+    assert!(matches!(shell.body(), Body::Scores { highlighted, .. } if highlighted == [0, 1]));
 
     let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
     assert_eq!(shell.frame().best.as_ref(), rows.first());
@@ -64,7 +60,7 @@ fn two_players_enter_their_names_and_find_them_after_a_restart() {
     shell.tap(&[F9, Space]);
     shell.play_out(&[]);
     shell.tap(&[Enter]);
-    assert_eq!(offered_name(&shell), "Ada Lovelace II");
+    assert_eq!(offered_name(&shell), table[first].0);
     shell.type_char('Ö');
     assert_eq!(offered_name(&shell), "Ö");
 }
@@ -80,7 +76,10 @@ fn x11_only_the_player_who_went_crazy_is_tagged_and_quitting_keeps_the_scores() 
     assert_eq!(shell.finish().unwrap(), [""; 0]);
 
     let mut shell = Shell::new(setup(folder.path(), Rules::Modern));
-    shell.tap(&[F9]);
+    for _ in 0..2 {
+        shell.tap(&[Backspace; 13]);
+        shell.tap(&[Enter]);
+    }
     let mut tags: Vec<_> = shell.rows().into_iter().map(|row| (row.name, row.crazy)).collect();
     tags.sort();
     assert_eq!(tags, [("Player 1".into(), true), ("Player 2".into(), false)]);
@@ -255,9 +254,9 @@ fn a_watcher_that_complains_pauses_the_game_and_is_not_called_again() {
 
 #[test]
 fn a_playback_shows_the_recording_whatever_is_pressed_and_saves_nothing() {
-    let folder = tempdir().unwrap();
+    let [elsewhere, folder] = [(); 2].map(|()| tempdir().unwrap());
     let usual = || setup(folder.path(), Rules::Modern);
-    let mut played = Shell::new(usual());
+    let mut played = Shell::new(setup(elsewhere.path(), Rules::Modern));
     let witness = Witness::of(&mut played);
     played.tap(&[Space, F12, F1, Escape]);
     played.play_out(&[]);
@@ -326,7 +325,7 @@ fn random_keys_never_leave_anything_stuck_or_unseen() {
             assert!((0.0..=1.0).contains(&shell.frame().progress));
         }
         buttons.into_iter().for_each(|button| shell.release(button));
-        for _ in 0..12 {
+        for _ in 0..40 {
             shell.ticks(20);
             if shell.title().is_some() {
                 shell.tap(&[Escape]);
