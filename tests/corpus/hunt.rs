@@ -22,5 +22,5 @@ pub fn trick_winner(run: &Path) -> Result<()> {
     let path = folder.path().join("parity.toml");
     let learned = fs_err::read_to_string(&path)?;
     fs_err::write(path, NAMES.iter().fold(learned, |text, (old, new)| text.replace(old, new)))?;
-    Tricks { folder: folder.path(), seats: 6, others: "self_170" }.check(100_000)
+    Tricks { folder: folder.path(), others: "self_170" }.check(100_000)
 }

@@ -17,7 +17,7 @@ pub fn trials() -> Vec<Trial> {
 fn led_suit() -> Result<()> {
     let site = Site::new("led_suit")?;
     site.learn("trick_winner --symbols $MAP")?;
-    Tricks { folder: &site.path(""), seats: 4, others: "" }.check(5000)
+    Tricks { folder: &site.path(""), others: "" }.check(5000)
 }
 
 fn square_board() -> Result<()> {
@@ -27,7 +27,7 @@ fn square_board() -> Result<()> {
     site.learn("trick_winner")?;
     let port = "while read -r word number value; do case $word in
         parity16) echo parity16 1;;
-        begin) printf 'has width\\nhas height\\nhas corner\\nready\\n';;
+        begin) printf 'has board_width\\nhas board_height\\nhas corner\\nready\\n';;
         set) eval \"v$number=$value\";;
         call) echo set 2 $(($1)); echo done;;
     esac; done";

@@ -1,10 +1,10 @@
-"""A port of a trick's winner. Its arguments are the length of the arrays, and any mistake."""
+"""A port of a trick's winner. Its arguments are its mistake, and any further fields."""
 
 import sys
 
-SEATS = int(sys.argv[1])
+SEATS = 6
 ARRAYS = [f"{name}[{seat}]" for name in ("tricks", "played") for seat in range(SEATS)]
-NAMES = ["leader", "last", "players", "trumps", *ARRAYS, *sys.argv[3:]]
+NAMES = ["leader", "last", "players", "trumps", *ARRAYS, *sys.argv[2:]]
 values = dict.fromkeys(NAMES, 0)
 
 
@@ -14,7 +14,7 @@ def suit(card: int) -> int:
 
 def decide() -> None:
     cards = [values[f"played[{seat}]"] for seat in range(values["players"])]
-    led = suit(cards[0 if sys.argv[2] == "seat-0" else values["leader"] - 1])
+    led = suit(cards[0 if sys.argv[1] == "seat-0" else values["leader"] - 1])
     trumps = values["trumps"]
     winning = trumps if trumps in map(suit, cards) else led
     seat = cards.index(max(cards, key=lambda card: (suit(card) == winning, card % 13 == 1, card)))

@@ -10,7 +10,6 @@ use serde_json::Value;
 pub struct Tricks<'a> {
     /// It has the target, whose fields are named as in the port, and one trace.
     pub folder: &'a Path,
-    pub seats: usize,
     /// The target's other fields.
     pub others: &'a str,
 }
@@ -45,7 +44,7 @@ impl Tricks<'_> {
     }
 
     fn run(&self, mistake: &str, words: &str) -> Result<Value> {
-        let port = format!("python3 tricks.py {} {mistake} {}", self.seats, self.others);
+        let port = format!("python3 tricks.py {mistake} {}", self.others);
         let mut command = Command::new(env!("CARGO_BIN_EXE_parity16"));
         command.args(words.split(' ')).args(["--format", "json", "--port", &port]);
         let output = command.current_dir(self.folder).output()?;

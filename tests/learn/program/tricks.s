@@ -18,8 +18,9 @@ function suit_of
 # Trumps beat the suit that was led, and an ace beats the king.
 function trick_winner, 6
     mov bx, [leader]
+    dec bx
     add bx, bx
-    mov ax, [played-2+bx]
+    mov ax, [played+bx]
     call suit_of
     mov [bp-2], ax
     mov word ptr [bp-4], 0
@@ -68,9 +69,9 @@ function trick_winner, 6
 .endm
 each_round
     lay_card 0, 0
-    lay_card 1, 17
-    lay_card 2, 5
-    lay_card 3, 30
+    lay_card 1, 15
+    lay_card 2, 2
+    lay_card 3, 13
     imul ax, [round], 5
     shr ax, 2
     and ax, 3
@@ -78,13 +79,13 @@ each_round
     mov [trumps], ax
     call_far trick_winner
 
-variable width, .word 8
-variable height, .word 8
+variable board_width, .word 8
+variable board_height, .word 8
 variable corner, .word 0
 functions
 function find_corner
-    imul ax, [width], 100
-    add ax, [height]
+    imul ax, [board_width], 100
+    add ax, [board_height]
     mov [corner], ax
     return
 each_round
