@@ -70,8 +70,9 @@ pub(super) struct Args {
     #[arg(long)]
     save_passing: bool,
     /// For each 100 cases, run up to this many steps in search of the boundaries of comparisons
-    #[arg(long, value_name = "N", default_value_t = HuntOptions::USUAL_STEER)]
-    steer: u16,
+    /// [default: 5, or 100 with --save-passing]
+    #[arg(long, value_name = "N")]
+    steer: Option<u16>,
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -143,7 +144,10 @@ impl Args {
             out: self.out.clone(),
             first: self.first,
             save_passing: self.save_passing,
-            steer: self.steer,
+            steer: self.steer.unwrap_or(match self.save_passing {
+                true => HuntOptions::STEER_FOR_SAVING,
+                false => HuntOptions::USUAL_STEER,
+            }),
         })
     }
 }

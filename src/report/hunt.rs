@@ -104,7 +104,8 @@ fn write_notes(f: &mut Formatter, summary: &Summary) -> fmt::Result {
             (boundaries.seen, boundaries.comparisons, counted(boundaries.runs, "step"));
         writeln!(
             f,
-            "boundaries: {seen}/{all} comparisons seen equal and one beside, by {runs} of search"
+            "boundaries: {seen}/{all} comparisons brought to equal and one beside, \
+             in {runs} of search"
         )?;
     }
     if let Some(passing) = &summary.passing {

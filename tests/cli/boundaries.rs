@@ -18,7 +18,8 @@ const PRODUCT: &str = "a11000 f7261200";
 /// Returns 1 unless the flags say above.
 const NOT_ABOVE: &str = "b80000 7701 40 cb";
 /// The comparison of original-tools/runtime/real.s.
-const REAL_COMPARE: &str = "85d2 7807 85ff 790c 39d7 cb 85ff 79f9 91 87de 87d7 38c8 750e 84c0 740a 39fa 7506 39f3 7502 38ec cb";
+const REAL_COMPARE: &str = "85d2 7807 85ff 790c 39d7 cb 85ff 79f9 91 87de 87d7 \
+    38c8 750e 84c0 740a 39fa 7506 39f3 7502 38ec cb";
 
 /// A program that returns whether a value is at most a threshold.
 struct Threshold {
@@ -123,9 +124,7 @@ fn saved_cases_are_small_and_keep_what_lets_the_mistake_show() {
     port("<=");
     let reports = [1, 3].map(|threads| {
         let arguments = format!("--threads {threads} --out {threads} --format json");
-        json_of(
-            &mini.judge(&format!("hunt --cases 3000 --steer 100 --save-passing {arguments}"), 0),
-        )
+        json_of(&mini.judge(&format!("hunt --cases 3000 --save-passing {arguments}"), 0))
     });
     let [one, three] =
         reports.each_ref().map(|it| mini.project.read(it["passing"]["file"].as_str().unwrap()));

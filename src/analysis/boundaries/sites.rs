@@ -38,6 +38,11 @@ impl Site {
         self.form.is_real()
     }
 
+    /// Whether its operands have more than 16 bits.
+    pub fn is_wide(&self) -> bool {
+        !matches!(self.form, Form::Whole { low, high: None, .. } if low.bits() <= 16)
+    }
+
     /// Whether the jump that it decides is known.
     pub fn has_jump(&self) -> bool {
         !self.jumps.is_empty()

@@ -27,7 +27,9 @@ pub struct HuntOptions {
 }
 
 impl HuntOptions {
-    pub const USUAL_STEER: u16 = 10;
+    pub const USUAL_STEER: u16 = 5;
+    /// Cases that are saved are worth more than speed.
+    pub const STEER_FOR_SAVING: u16 = 100;
 }
 
 #[derive(Clone, Copy)]

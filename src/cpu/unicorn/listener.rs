@@ -1,5 +1,5 @@
-//! Hooks on chosen instructions, which cost all others nothing. Changing them has only the blocks of
-//! those instructions translated again.
+//! Hooks on chosen instructions, which cost all others nothing. Changing them has only the blocks
+//! of those instructions translated again.
 
 use std::cell::RefCell;
 use std::cmp::Ordering;

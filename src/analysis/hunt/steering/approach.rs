@@ -108,11 +108,11 @@ impl<'a, 'setup> Approach<'a, 'setup> {
     /// The arguments, and the fields that are read before the comparison. Those that are read last
     /// tend to come first.
     pub fn inputs(&mut self) -> Vec<Input> {
-        let fields = self.gauge.fields_read(&self.case, self.goal.site);
+        let [fields, _] = self.gauge.fields_read(&self.case, self.goal.site);
         let slots = &self.gauge.setup.space.arguments[self.case.calls()[0].entry];
         let varies = |&it: &usize| slots[it].can_vary() && slots[it].bounds.is_some();
         let arguments = (0..slots.len()).filter(varies).map(|it| (Input::Argument(it), 4 + it));
-        let all = fields.into_iter().map(Input::Field).zip(1..).chain(arguments);
+        let all = fields.into_iter().zip(1..).chain(arguments);
         let mut all: Vec<_> =
             all.map(|(it, rank)| (it, rank as f64 * self.rng.magnitude(8.0))).collect();
         all.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -168,7 +168,7 @@ impl<'a, 'setup> Approach<'a, 'setup> {
         None
     }
 
-    /// The secant method, which bisects when it has the aim between two points and would leave them.
+    /// The secant method. With the aim between two points, it bisects rather than leave them.
     fn follow(&mut self, input: Input, mut older: Point, mut newer: Point) -> Option<()> {
         let (aim, mut tried, mut retreat) = (self.aim, vec![older.0, newer.0], 1.0);
         let mut around = [None; 2];

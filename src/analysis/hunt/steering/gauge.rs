@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::super::case::Case;
 use super::super::{HuntSetup, budgets};
 use super::goals::GoalId;
-use super::inputs::{FieldPlaces, Reads};
+use super::inputs::{FieldPlaces, Input, Reads};
 use crate::analysis::boundaries::{Meter, Seen, Side};
 use crate::engine::Engine;
 use crate::engine::emulator::Emulator;
@@ -116,8 +116,8 @@ impl<'a> Gauge<'a> {
             .then(|| (self.kept.reads.borrow().reached(), self.kept.reader.machine().blocks_run()))
     }
 
-    /// The fields that `case` reads in front of the comparison, with the last one first.
-    pub fn fields_read(&mut self, case: &Case, site: usize) -> Vec<usize> {
+    /// The fields that `case` reads in front of the comparison, and behind it.
+    pub fn fields_read(&mut self, case: &Case, site: usize) -> [Vec<Input>; 2] {
         self.read(case);
         self.kept.reads.borrow().fields(site, &self.kept.places)
     }

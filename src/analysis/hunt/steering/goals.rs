@@ -11,15 +11,15 @@ use crate::analysis::boundaries::{Reading, Side, Sites};
 /// A goal is given up after this many tries, or the few if the branch does not turn on it.
 const MOST_TRIES: u32 = 48;
 const FEW_TRIES: u32 = 3;
-/// The full share of runs is spent while the open goals weigh this much, and never less than a part.
-const FULL_WEIGHT: f64 = 4.0;
+/// The full share of runs is spent while the open goals weigh this much, and a part always is.
+const FULL_WEIGHT: f64 = 2.0;
 const LEAST_PART: f64 = 0.1;
 /// A long step costs more and is harder to steer, so a sample has at most this many times the
 /// blocks of the shortest.
 const LONGEST_SAMPLE: u64 = 4;
 /// A short hunt still gets about this many runs, in one of so many cases.
-const FIRST_RUNS: u64 = 400;
-const FIRST_CHANCE: f64 = 1.0 / 16.0;
+const FIRST_RUNS: u64 = 150;
+const FIRST_CHANCE: f64 = 1.0 / 48.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GoalId {
@@ -125,7 +125,12 @@ impl Goals {
         let (site, other) = (&self.sites.0[id.site], GoalId { side: id.side.opposite(), ..id });
         let matters = id.side == Side::Equal
             || (site.turns(id.side) && !(site.turns(other.side) && self.is_final(other)));
-        let (weight, most) = if matters { (1.0, MOST_TRIES) } else { (0.25, FEW_TRIES) };
+        let (weight, most) = if matters { (1.0, MOST_TRIES) } else { (0.1, FEW_TRIES) };
+        // Other cases come to the boundary of a narrow number by chance, and to that of an equality
+        // because it is a branch of its own.
+        let is_equality = site.turns(Side::Below) && site.turns(Side::Above);
+        let weight =
+            weight * if site.is_wide() { 1.0 } else { 0.3 } * if is_equality { 0.2 } else { 1.0 };
         let tries = self.tries(id);
         if self.is_final(id) || tries >= most { 0.0 } else { weight / f64::from(1 + tries).powi(2) }
     }

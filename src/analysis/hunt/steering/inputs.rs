@@ -95,11 +95,13 @@ impl Reads {
         (0..self.counts.len()).filter(|&it| self.counts[it].is_some()).collect()
     }
 
-    /// The fields that were read before the site last ran and may vary, with the last one first.
-    pub fn fields(&self, site: usize, map: &FieldPlaces) -> Vec<usize> {
-        let (places, mut known) = (&self.places[..self.counts[site].unwrap_or(0)], HashSet::new());
-        let fields = places.iter().rev().filter_map(|&it| map.field_at(it));
-        fields.filter(|&it| known.insert(it)).collect()
+    /// The fields that may vary and were read before the site last ran, and those read only after.
+    /// Both begin with the one that was read nearest to it.
+    pub fn fields(&self, site: usize, map: &FieldPlaces) -> [Vec<Input>; 2] {
+        let (before, after) = self.places.split_at(self.counts[site].unwrap_or(0));
+        let mut known = HashSet::new();
+        let mut new = |&at| map.field_at(at).filter(|&it| known.insert(it)).map(Input::Field);
+        [before.iter().rev().filter_map(&mut new).collect(), after.iter().filter_map(new).collect()]
     }
 }
 

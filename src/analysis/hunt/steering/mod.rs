@@ -28,6 +28,7 @@ use super::rng::CaseRng;
 const SURVEY_ONE_IN: usize = 3;
 const SURVEYED: usize = 2;
 const SECOND_TURNS: usize = 3;
+const UNMASKING_TRIES: usize = 6;
 
 /// Where a search begins.
 struct Start {
@@ -98,9 +99,26 @@ fn approach(gauge: &mut Gauge, goals: &Goals, start: Start, rng: &mut CaseRng) -
         }
         approach.run(first);
     }
-    let (is_met, Approach { case, reading, movers: moved, .. }) = (approach.is_met(), approach);
-    let is_final = is_met && gauge.is_decisive(&case, goal);
+    let (is_met, Approach { mut case, reading, movers: moved, .. }) = (approach.is_met(), approach);
+    let is_final =
+        is_met && (gauge.is_decisive(&case, goal) || unmask(gauge, &mut case, goal, rng));
     Some(Nearest { case, reading, movers: if moved.is_empty() { movers } else { moved }, is_final })
+}
+
+/// Varies what is read behind the comparison, and gives whether its branch then shows in the step.
+fn unmask(gauge: &mut Gauge, case: &mut Case, goal: GoalId, rng: &mut CaseRng) -> bool {
+    let [_, later] = gauge.fields_read(case, goal.site);
+    for _ in 0..UNMASKING_TRIES.min(2 * later.len()) {
+        let (mut varied, index) =
+            (case.clone(), rng.magnitude(later.len() as f64 + 1.0) as usize - 1);
+        let input = later[index.min(later.len() - 1)];
+        input.edit(&gauge.setup.space, &mut varied, |slot, bytes| rng.vary(slot, bytes));
+        if gauge.is_decisive(&varied, goal) {
+            *case = varied;
+            return true;
+        }
+    }
+    false
 }
 
 /// An open goal, with a case that is kept for its comparison or else with its latest sample.
