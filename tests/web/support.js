@@ -38,6 +38,11 @@ export class Server {
     assert.fail("the server did not start");
   }
 
+  /** @param {NodeJS.Signals} signal */
+  signal(signal) {
+    this.#process?.kill(signal);
+  }
+
   async kill() {
     if (this.#process?.kill("SIGKILL")) await once(this.#process, "exit");
     this.#process = undefined;
@@ -108,6 +113,20 @@ export async function shows(page, pattern) {
     return pattern.test(text) && text;
   }, pattern);
   return String(await found.jsonValue());
+}
+
+/** @type {(page: Page, ...keys: string[]) => Promise<void>} */
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+export async function publish(page, name) {
+  await shows(page, /Your name/);
+  await page.keyboard.type(name);
+  await press(page, "Enter");
+  await shows(page, /Change the name/);
+  await press(page, "ArrowUp", "Enter");
 }
 
 /**

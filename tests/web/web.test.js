@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../page/support.js";
-import { API, photograph, playToTheEnd, shows, sounds, visit, WEB } from "./support.js";
+import { API, photograph, playToTheEnd, publish, shows, sounds, visit, WEB } from "./support.js";
 
 const NAME = "<b>Ada's</b>";
 
@@ -22,13 +22,9 @@ test("a crazy game's score is online after a reload and a restart, and forgeries
     // The server is down when the name is entered, so the same game can be forged before it counts.
     await server.kill();
     const request = page.waitForRequest((it) => it.method() === "POST");
-    await page.keyboard.type(NAME);
-    await page.keyboard.press("Enter");
+    await publish(page, NAME);
     const genuine = (await request).postDataJSON();
-    await shows(page, /is not available. Scores to send later: 1/);
-    await page.keyboard.press("Escape");
-    await page.keyboard.press("Space");
-    await shows(page, /launcher/);
+    await shows(page, /is kept and will be sent later/);
     await page.goto("about:blank");
     await server.start();
 
@@ -45,12 +41,13 @@ test("a crazy game's score is online after a reload and a restart, and forgeries
     assert.equal(await post({ ...genuine, crazy: false }), "422 the game's crazy flag is true");
 
     const row = `1. ${NAME} ${score} CRAZY`;
-    for (const note of [/Your score has rank 1/, /has replayed each/]) {
+    for (const isFirstVisit of [true, false]) {
       await page.goto(server.url);
-      await shows(page, /Press Space/);
+      await shows(page, isFirstVisit ? /has rank 1/ : /Press Space/);
+      if (isFirstVisit) await page.keyboard.press("Enter");
       await page.keyboard.press("F9");
-      await shows(page, /^Online scores\n1\. /);
-      assert.deepEqual((await shows(page, note)).split("\n").slice(0, -2), ["Online scores", row]);
+      const table = await shows(page, /has replayed each/);
+      assert.deepEqual(table.split("\n").slice(0, -2), ["Online scores", row]);
       await server.kill();
       await server.start();
     }
