@@ -194,11 +194,11 @@ fn runaways_are_stopped_early_and_a_long_call_is_still_compared() {
 }
 
 #[test]
-fn a_loop_that_there_is_no_time_to_try_is_no_pass() {
+fn a_hunt_of_seconds_ends_whatever_the_budget() {
     let mini = Mini::new(LOOPS, "fields.x = 'u16@dgroup:10'\nranges.x = [0, 10]");
     let target = mini.project.read("parity.toml");
     // One call with this budget would take days.
     mini.project.write("parity.toml", target.replace("file =", "budget = 100000000000000, file ="));
     mini.port(&["x"], "x=$((x + (x == 7)))");
-    assert_has(&mini.judge("hunt --seconds 8 --threads 1", 2), "whether a loop of `f` ends");
+    assert_has(&mini.judge("hunt --seconds 8 --threads 1", 0), "stopped for running far longer");
 }

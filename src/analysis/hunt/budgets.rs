@@ -22,6 +22,8 @@ const MARGIN: u64 = 16;
 const FLOOR: u64 = 1 << 13;
 /// Each further try has this many times the budget, so the time that it takes can be foreseen.
 const GROWTH: u32 = 4;
+/// Where time is short, a loop counts as tried once it has had this many times its usual budget.
+const ENOUGH: u64 = 64;
 /// The blocks for running cases again: so many at first, and so many more for each case.
 const FIRST_RATION: u64 = 1 << 26;
 const RATION_OF_A_CASE: u64 = 1 << 14;
@@ -158,9 +160,18 @@ impl Retries {
             return stopped.give_up(total);
         }
         let (faults, mut foreseen) = (total.entries[entry].faults, Duration::ZERO);
+        let enough = stopped.budget.saturating_mul(ENOUGH);
         let runaways = loop {
-            if !self.has_time_for(setup, foreseen, is_new || is_start) {
-                total.entries[entry].untried += u64::from(is_new && !setup.must_stop());
+            let is_untried = is_new && stopped.budget < enough;
+            let extra = if is_untried {
+                0.375
+            } else if is_new || is_start {
+                0.125
+            } else {
+                0.0
+            };
+            if !self.has_time_for(setup, foreseen, extra) {
+                total.entries[entry].untried += u64::from(is_untried && !setup.must_stop());
                 stopped.give_up(total);
                 break runaways + 1;
             }
@@ -181,11 +192,11 @@ impl Retries {
         self.loops.extend(keys.into_iter().map(|it| (it, Loop { runaways, passed_over: 0 })));
     }
 
-    /// Tries take a quarter of the time so far, and new loops another quarter of the whole.
-    fn has_time_for(&self, setup: &HuntSetup, foreseen: Duration, is_new: bool) -> bool {
+    /// Tries take a quarter of the time so far, and the `extra` share of the whole.
+    fn has_time_for(&self, setup: &HuntSetup, foreseen: Duration, extra: f64) -> bool {
         let Limit::Time(limit) = setup.options.limit else { return !setup.must_stop() };
         let elapsed = setup.began.elapsed();
-        let share = elapsed / 4 + if is_new { limit / 4 } else { Duration::ZERO };
+        let share = elapsed / 4 + limit.mul_f64(extra);
         !setup.must_stop() && self.time + foreseen <= share && elapsed + foreseen <= limit
     }
 }

@@ -97,7 +97,7 @@ impl Summary {
             _ if legal.unrepaired > cases => Some(Shortfall::MostUnrepaired),
             _ if legal.not_legal > cases / 2 => Some(Shortfall::MostDeclined),
             _ if !legal.uncompared_edges.is_empty() => Some(Shortfall::DeclinedCode),
-            _ if entry.untried > 0 => Some(Shortfall::UntriedLoop),
+            _ if entry.untried > 0 && self.findings.is_empty() => Some(Shortfall::UntriedLoop),
             _ if compared > 0 => None,
             _ if port_failures > 0 => Some(Shortfall::PortNeverAnswered),
             _ => Some(Shortfall::NeverCalled),
