@@ -27,8 +27,11 @@ fn recorded_steps(reader: &mut TraceReader, bench: &Bench, case: &Case) -> Resul
     ensure!(*first.case == case.name && first.state == state, stale());
     let step = |call| {
         let row = reader.next_row()?.with_context(stale)?;
-        ensure!(row.is_whole && row.call == Some(bench.target.parse_call(call)?), stale());
-        let (outcome, events) = row.outcome.zip(row.events).with_context(stale)?;
+        let outcome = row.outcome.with_context(stale)?;
+        // A run-time error leaves neither a state nor calls.
+        let is_stated = outcome.ends_case() || (row.is_whole && row.events.is_some());
+        ensure!(is_stated && row.call == Some(bench.target.parse_call(call)?), stale());
+        let events = row.events.unwrap_or_default();
         Ok(Step { state: row.state, outcome, events, ..Step::default() })
     };
     case.calls().map(step).collect()

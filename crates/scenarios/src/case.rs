@@ -5,7 +5,7 @@ use std::iter;
 
 use anyhow::{Context, Result, bail, ensure};
 use parity16::Value;
-use parity16::spec::{Field, State, Step, Target};
+use parity16::spec::{Event, Field, State, Step, Target};
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -79,10 +79,7 @@ impl Term {
         let last = steps.last().context("no step to look at")?;
         let got = match self.subject.as_str() {
             "result" => last.outcome.to_string(),
-            "calls" => {
-                let events = steps.iter().flat_map(|step| &step.events);
-                events.map(ToString::to_string).collect::<Vec<_>>().join(",").replace("sound ", "")
-            }
+            "calls" => calls_text(steps.iter().flat_map(|step| &step.events)),
             name => {
                 let field = field(target, name)?;
                 let got = last.state.get(field);
@@ -93,6 +90,11 @@ impl Term {
         let order = got.cmp(&self.value);
         Ok((got, order))
     }
+}
+
+/// As the notation writes them.
+pub fn calls_text<'a>(events: impl Iterator<Item = &'a Event>) -> String {
+    events.map(ToString::to_string).collect::<Vec<_>>().join(",").replace("sound ", "")
 }
 
 pub fn field<'a>(target: &'a Target, name: &str) -> Result<&'a Field> {

@@ -6,6 +6,7 @@
 mod bench;
 mod case;
 mod games;
+mod hunted;
 mod notation;
 mod records;
 mod script;
@@ -14,6 +15,7 @@ mod shapes;
 use std::fs;
 
 use anyhow::{Context, Result};
+use parity16::engine::emulator::Emulator;
 
 pub use bench::Bench;
 pub use case::Case;
@@ -42,10 +44,11 @@ pub fn written(name: &str) -> Result<Script> {
     Ok(Script { name: name.to_owned(), cases: notation::parse(&text).context(path)? })
 }
 
-/// The written scripts, one for each record, and the whole games.
+/// The written scripts, one for each record, the hunted cases and the whole games.
 pub fn scripts() -> Result<Vec<Script>> {
     let mut scripts = WRITTEN.into_iter().map(written).collect::<Result<Vec<_>>>()?;
     scripts.extend(records::scripts()?);
+    scripts.push(hunted::script(&Bench::new(Emulator::new)?)?);
     scripts.extend(games()?);
     Ok(scripts)
 }
