@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
-const LOADER = ["wasm_memory", "wasm_exports", "importObject", "into_sapp_keycode", "load"];
+const LOADER = ["wasm_memory", "wasm_exports", "importObject", "into_sapp_keycode"];
 
 export default [
   { ignores: ["target/", "src/report/html/vendor/"] },

@@ -71,9 +71,10 @@ export async function visit(check, options = {}) {
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => {
-      const isOurs = !/Failed to load resource|GL Driver|software WebGL|GPU stall/.test(
-        message.text(),
-      );
+      const isOurs =
+        !/Failed to load resource|GL Driver|software WebGL|GPU stall|cancel a touchcancel/.test(
+          message.text(),
+        );
       if (isOurs && ["error", "warning"].includes(message.type())) errors.push(message.text());
     });
     await page.addInitScript(noteSounds);

@@ -92,6 +92,7 @@ test("the game's keys do not scroll or zoom the page, and the browser keeps its 
     assert.deepEqual(await page.evaluate(() => [scrollX, scrollY]), [0, 0]);
     await page.keyboard.press("PageDown");
     await page.waitForFunction(() => scrollY > 0);
+    // On a card, Tab is the game's too.
     await page.keyboard.press("Tab");
     /** @type {string[]} */
     const free = await page.evaluate(() =>
@@ -99,7 +100,7 @@ test("the game's keys do not scroll or zoom the page, and the browser keeps its 
         .filter((it) => !it.defaultPrevented)
         .map((it) => it.code),
     );
-    assert.deepEqual(free, ["ControlLeft", "ControlLeft", "PageDown", "Tab"]);
+    assert.deepEqual(free, ["ControlLeft", "ControlLeft", "PageDown"]);
   }));
 
 test("a click beside the table, a narrow window and a wrong file do not spoil a game", () =>

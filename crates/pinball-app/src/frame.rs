@@ -3,6 +3,7 @@
 use pinball::{Machine, ModernGame, Rules};
 
 use crate::language::Language;
+use crate::shell::Button;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -14,6 +15,8 @@ pub struct Frame {
     pub rules: Rules,
     pub language: Language,
     pub sound_on: bool,
+    /// Whether the player uses a touch screen, and so is told of no keys.
+    pub by_touch: bool,
     /// Whether a recording is being shown.
     pub replaying: bool,
     /// The first row of the high-score table.
@@ -45,6 +48,7 @@ impl Frame {
             rules: machine.rules(),
             language: Language::default(),
             sound_on: true,
+            by_touch: false,
             replaying: false,
             best: None,
             status: None,
@@ -59,8 +63,20 @@ impl Frame {
 pub struct Overlay {
     pub title: String,
     pub body: Body,
-    /// The keys that work here.
-    pub footer: String,
+    pub footer: Vec<FooterButton>,
+}
+
+impl Overlay {
+    pub fn footer_line(&self) -> String {
+        self.footer.iter().map(|it| it.label.as_str()).collect::<Vec<_>>().join("   ")
+    }
+}
+
+/// A key that works on a card. It is drawn as a button, which presses that key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FooterButton {
+    pub button: Button,
+    pub label: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,8 @@ declare const wasm_exports:
       key_up(key: number | undefined, modifiers: number): void;
       key_press(character: number): void;
       focus(hasFocus: boolean): void;
+      main(): void;
     }
   | undefined;
-declare const importObject: { env: object };
+declare const importObject: { env: WebAssembly.ModuleImports };
 declare function into_sapp_keycode(code: string): number | undefined;
-declare function load(path: string): void;

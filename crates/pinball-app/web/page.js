@@ -1,15 +1,18 @@
 // The other half of src/web/page.rs.
 
+import { hideField, showField } from "./field.js";
 import { listenForKeys } from "./keys.js";
-import { play } from "./speaker.js";
+import { play, wake } from "./speaker.js";
+import { prefersGerman, say, speak } from "./words.js";
 
 const STORAGE_PREFIX = "moonshot/";
 const LARGEST_RECORDING = 64 << 20;
+const SCENES = ["idle", "menu", "busy"];
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("glcanvas"));
 const chooser = /** @type {HTMLInputElement} */ (document.getElementById("recording"));
 const transcript = /** @type {HTMLElement} */ (document.getElementById("transcript"));
-const advice = /** @type {HTMLElement} */ (document.getElementById("advice"));
+const watch = /** @type {HTMLElement} */ (document.getElementById("watch"));
 
 /** What `page_take` hands over next. */
 let answer = new Uint8Array();
@@ -81,9 +84,18 @@ const functions = {
   page_play: (at, count, rate) =>
     play(new Float32Array(wasm_memory.buffer, at, count).slice(), rate),
   page_announce(at, length) {
-    if (!transcript.textContent) advice.textContent = "F1 shows the keys, and F9 the scores.";
     transcript.textContent = text(at, length);
   },
+  page_follow(isGerman, byTouch, scene) {
+    if (Boolean(isGerman) !== (document.documentElement.lang === "de")) speak(Boolean(isGerman));
+    const { dataset, classList } = document.body;
+    if (dataset.scene !== SCENES[scene]) dataset.scene = SCENES[scene];
+    classList.toggle("touch", Boolean(byTouch));
+  },
+  page_show_field: (x, y, width, height, at, length, isSelected) =>
+    showField([x, y, width, height], text(at, length), Boolean(isSelected)),
+  page_hide_field: () => hideField(canvas),
+  page_has_touch_screen: () => matchMedia("(pointer: coarse)").matches,
   page_has_recording: () => recording !== undefined,
   page_take_recording() {
     [answer, recording] = [recording ?? new Uint8Array(), undefined];
@@ -92,13 +104,18 @@ const functions = {
     window.onbeforeunload = ask ? (event) => event.preventDefault() : null;
   },
   page_seed: () => crypto.getRandomValues(new Uint32Array(1))[0],
-  page_prefers_german: () => /^de\b/i.test(navigator.language),
+  page_prefers_german: prefersGerman,
 };
 
+watch.addEventListener("click", () => {
+  // The game pauses, because not every browser's file dialog takes the focus.
+  wasm_exports?.focus(false);
+  chooser.click();
+});
 chooser.addEventListener("change", async () => {
   const file = chooser.files?.[0];
   if (file && file.size > LARGEST_RECORDING) {
-    advice.textContent = `${file.name} passes the limit of ${LARGEST_RECORDING >> 20} MB.`;
+    say("advice", "tooLarge");
   } else if (file) {
     recording = new Uint8Array(await file.arrayBuffer());
   }
@@ -107,9 +124,15 @@ chooser.addEventListener("change", async () => {
 });
 chooser.addEventListener("cancel", () => canvas.focus());
 
+canvas.addEventListener("touchend", wake);
+// A mouse button that comes up beside the canvas must not stay down in the game.
+canvas.addEventListener("pointerdown", (event) => {
+  if (event.pointerType === "mouse") canvas.setPointerCapture(event.pointerId);
+});
+canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+
 // gl.js follows the window alone, but the footer's lines also change the canvas's height.
 new ResizeObserver(() => window.dispatchEvent(new Event("resize"))).observe(canvas);
 
 Object.assign(importObject.env, functions);
 listenForKeys(canvas);
-load("pinball.wasm");

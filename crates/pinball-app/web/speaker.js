@@ -8,15 +8,19 @@ let context;
 /** @type {{ source: AudioBufferSourceNode, volume: GainNode } | undefined} */
 let playing;
 
+/** Browsers allow sound only from within a tap or after a key. */
+export function wake() {
+  if ("AudioContext" in window) context ??= new AudioContext();
+  if (context?.state !== "running") void context?.resume();
+}
+
 /**
  * @param {Float32Array<ArrayBuffer>} samples With none, it only stops the last sound.
  * @param {number} rate
  */
 export function play(samples, rate) {
-  if (!("AudioContext" in window)) return;
-  // Browsers allow sound only after a key press, and the first sound follows one.
-  context ??= new AudioContext();
-  if (context.state === "suspended") void context.resume();
+  wake();
+  if (!context) return;
   const start = context.currentTime + FADE;
   playing?.volume.gain.setValueAtTime(1, context.currentTime).linearRampToValueAtTime(0, start);
   playing?.source.stop(start);

@@ -13,7 +13,7 @@ pub const MOON: Colour = rgb(0xf4e9c6);
 pub fn starfield(pen: &mut Pen, sky: Area, count: u32) {
     for index in 0..count {
         let x = sky.left + scatter(index, 1) * sky.width();
-        let at = (x, sky.top + scatter(index, 2) * (sky.bottom - sky.top));
+        let at = (x, sky.top + scatter(index, 2) * sky.height());
         let brightness = scatter(index, 3).powi(3);
         let tint = [WHITE, CYAN, GOLD, WHITE][index as usize % 4].light(0.6);
         pen.disc(at, 0.35 + 0.45 * brightness, tint.alpha(0.3 + 0.6 * brightness));
@@ -96,6 +96,16 @@ pub fn craters(pen: &mut Pen, centre: Point, radius: f32, count: u32) {
 pub fn crazy_tag(pen: &mut Pen, (x, y): Point) {
     pen.fill(&area(x - 21.0, y - 6.5, x + 21.0, y + 6.5).rounded(4.0), RED);
     pen.text("CRAZY", (x, y), bold(7.0).centred(), WHITE);
+}
+
+/// Whatever has this under it can be pressed.
+pub fn button_plate(pen: &mut Pen, area: Area, colour: Colour) {
+    let shape = area.inset(0.6).rounded(8.0);
+    pen.fill(
+        &shape,
+        downward(area.top, area.bottom, INDIGO.mix(colour, 0.2), NAVY.mix(colour, 0.06)),
+    );
+    pen.stroke(&shape, 1.1, colour.alpha(0.75));
 }
 
 /// A dark window with a fine edge, gold if it is the chosen one.

@@ -7,12 +7,14 @@ mod card;
 mod colour;
 mod emblems;
 mod font;
+mod layout;
 mod motion;
 mod panel;
 mod pen;
 mod shape;
 mod sprite;
 mod table;
+mod targets;
 mod text;
 
 use std::collections::HashMap;
@@ -23,14 +25,17 @@ use crate::frame::{Frame, Overlay};
 use crate::language::Language;
 use card::Card;
 pub use font::can_show;
+pub use layout::Layout;
 use panel::Readout;
-use shape::{Area, area};
+use shape::area;
+pub use shape::{Area, Point};
 use sprite::{Patch, Sprite};
 use table::Piece;
+pub use targets::{name_field, target_at, targets};
 pub use text::figure;
 
-const WHOLE: Area = area(0.0, 0.0, 640.0, 460.0);
-const PLAYFIELD: Area = Area { right: pinball::Table::WIDTH as f32, ..WHOLE };
+const WIDE: Area = area(0.0, 0.0, 640.0, 460.0);
+const PLAYFIELD: Area = Area { right: pinball::Table::WIDTH as f32, ..WIDE };
 const SMALLEST_SCALE: f32 = 0.25;
 const LARGEST_SCALE: f32 = 8.0;
 
@@ -41,6 +46,7 @@ struct Shown {
 }
 
 pub struct Renderer {
+    layout: Layout,
     scale: f32,
     backdrop: Sprite,
     picture: Sprite,
@@ -52,15 +58,21 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// For pictures of `scale` times 640x460 pixels. The scale is clamped to 0.25 to 8.
+    /// For pictures of `scale` times 640x460 pixels.
     pub fn new(scale: f32) -> Self {
+        Self::laid_out(Layout::Wide, scale)
+    }
+
+    /// The scale is clamped to 0.25 to 8.
+    pub fn laid_out(layout: Layout, scale: f32) -> Self {
         let scale = if scale.is_nan() { 1.0 } else { scale.clamp(SMALLEST_SCALE, LARGEST_SCALE) };
-        let backdrop = Sprite::paint(WHOLE, scale, |pen| {
+        let backdrop = Sprite::paint(layout.whole(), scale, |pen| {
             pen.flood(colour::NIGHT);
             table::paint_backdrop(pen);
-            panel::paint_backdrop(pen);
+            panel::paint_backdrop(pen, layout);
         });
         Self {
+            layout,
             scale,
             picture: backdrop.clone(),
             backdrop,
@@ -86,8 +98,8 @@ impl Renderer {
     }
 
     fn draw_panel(&mut self, frame: &Frame, is_spoilt: bool) {
-        let wanted = panel::readouts(frame);
-        let clip = Patch::of(panel::AREA, self.scale);
+        let wanted = panel::readouts(frame, self.layout);
+        let clip = self.picture.patch;
         let stale: Vec<_> =
             self.readouts.extract_if(.., |old| !wanted.contains(&old.readout)).collect();
         stale.iter().for_each(|old| self.picture.restore(&self.backdrop, old.sprite.patch));
@@ -99,15 +111,16 @@ impl Renderer {
             if self.readouts.iter().any(|kept| kept.readout == readout) {
                 continue;
             }
+            let area = readout.area(self.layout);
             let plate = match stale.iter().find(|old| old.readout.shares_plate_with(&readout)) {
                 Some(old) => old.plate.clone(),
-                None => Sprite::paint(readout.area(), self.scale, |pen| {
-                    readout.paint_plate(pen, frame.language)
+                None => Sprite::paint(area, self.scale, |pen| {
+                    readout.paint_plate(pen, area, frame.language)
                 }),
             };
             let sprite = plate
                 .clone()
-                .painted_over(self.scale, |pen| readout.paint_news(pen, frame.language));
+                .painted_over(self.scale, |pen| readout.paint_news(pen, area, frame.language));
             self.picture.stamp(&sprite, (0, 0), clip);
             self.readouts.push(Shown { readout, plate, sprite });
         }
@@ -137,7 +150,7 @@ impl Renderer {
         let Some(overlay) = overlay else { return };
         let card = self.card.insert(match last {
             Some(card) if card.overlay == *overlay => card,
-            last => Card::new(overlay, self.language, self.scale, last),
+            last => Card::new(overlay, self.language, self.layout, self.scale, last),
         });
         self.picture.stamp(&card.sprite, (0, 0), card.sprite.patch);
     }

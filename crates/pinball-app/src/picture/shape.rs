@@ -33,6 +33,18 @@ impl Area {
         self.right - self.left
     }
 
+    pub fn height(self) -> f32 {
+        self.bottom - self.top
+    }
+
+    pub fn moved(self, (x, y): Point) -> Self {
+        area(self.left + x, self.top + y, self.right + x, self.bottom + y)
+    }
+
+    pub fn holds(self, (x, y): Point) -> bool {
+        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
     pub fn centre(self) -> Point {
         (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
     }

@@ -26,6 +26,10 @@ impl Patch {
         Self { left, top, right, bottom }
     }
 
+    pub fn size(self) -> (u32, u32) {
+        (self.right.abs_diff(self.left), self.bottom.abs_diff(self.top))
+    }
+
     fn moved(self, (x, y): (i32, i32)) -> Self {
         let Self { left, top, right, bottom } = self;
         Self { left: left + x, top: top + y, right: right + x, bottom: bottom + y }
@@ -48,9 +52,9 @@ impl Sprite {
     /// What falls outside `area` is cut off.
     pub fn paint(area: Area, scale: f32, paint: impl FnOnce(&mut Pen)) -> Self {
         let patch = Patch::of(area, scale);
-        let [width, height] = [patch.right - patch.left, patch.bottom - patch.top];
-        let pixmap = Pixmap::new(width.unsigned_abs().max(1), height.unsigned_abs().max(1))
-            .expect("no sprite is larger than the picture");
+        let (width, height) = patch.size();
+        let pixmap =
+            Pixmap::new(width.max(1), height.max(1)).expect("no sprite is larger than the picture");
         Self { pixmap, patch }.painted_over(scale, paint)
     }
 

@@ -1,8 +1,9 @@
 //! Versioned JSON files, and what happens to one that cannot be used.
 
+use std::fmt;
 use std::io::Read;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use parity16_support::text::as_utf8;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -21,16 +22,27 @@ enum Found<T> {
     Damaged(String),
 }
 
+/// A browser's reason for refusing its storage as a whole. One card tells of it, not one a file.
+#[derive(Debug)]
+pub struct Blocked(pub String);
+
+impl fmt::Display for Blocked {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 pub struct Shelf {
     store: Box<dyn Store>,
     pub notices: Vec<Notice>,
     /// A file that stays unreadable is reported once.
     reported: Vec<Notice>,
+    was_blocked: bool,
 }
 
 impl Shelf {
     pub fn new(store: Box<dyn Store>) -> Self {
-        Self { store, notices: Vec::new(), reported: Vec::new() }
+        Self { store, notices: Vec::new(), reported: Vec::new(), was_blocked: false }
     }
 
     pub fn load<T: Document>(&mut self) -> Option<T> {
@@ -42,7 +54,7 @@ impl Shelf {
             );
             if !self.reported.contains(&notice) {
                 self.reported.push(notice.clone());
-                self.notices.push(notice);
+                self.report(&error, notice);
             }
             None
         })
@@ -51,7 +63,7 @@ impl Shelf {
     /// Replaces the file by what `change` makes of it, and gives that if it was saved.
     pub fn update<T: Document>(&mut self, change: impl FnOnce(Option<T>) -> T) -> Option<T> {
         let name = T::NAME;
-        let report = |error| {
+        let notice = |error: &Error| {
             Notice::new(
                 format!("{name} was not saved, so the change lasts only until you quit: {error:#}"),
                 format!(
@@ -59,7 +71,23 @@ impl Shelf {
                 ),
             )
         };
-        self.try_update(change).map_err(|error| self.notices.push(report(error))).ok()
+        self.try_update(change).map_err(|error| self.report(&error, notice(&error))).ok()
+    }
+
+    fn report(&mut self, error: &Error, notice: Notice) {
+        let Some(Blocked(cause)) = error.downcast_ref() else { return self.notices.push(notice) };
+        if !std::mem::replace(&mut self.was_blocked, true) {
+            self.notices.push(Notice::new(
+                format!(
+                    "This browser's storage is blocked or full. What it cannot save lasts only \
+                     until you leave the page.\n{cause}"
+                ),
+                format!(
+                    "Der Speicher dieses Browsers ist gesperrt oder voll. Was er nicht aufnimmt, \
+                     gilt nur, bis du die Seite verlässt.\n{cause}"
+                ),
+            ));
+        }
     }
 
     fn try_load<T: Document>(&mut self) -> Result<Option<T>> {

@@ -15,6 +15,7 @@ use anyhow::Result;
 use pinball::Rules;
 use pinball_scores::messages::Submission;
 
+pub use self::document::Blocked;
 use self::document::Shelf;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::folder::Folder;

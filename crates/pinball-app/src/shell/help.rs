@@ -5,7 +5,19 @@ use pinball::Rules;
 use crate::frame::Body;
 use crate::language::Language;
 
-pub fn body(rules: Rules, language: Language) -> Body {
+pub fn body(rules: Rules, language: Language, by_touch: bool) -> Body {
+    let say = |english: &str, german| language.pick(english, german).to_owned();
+    let notes = vec![
+        say(
+            "Fill the moon's five holes for the bonus and an extra ball.",
+            "Fünf Kugeln im Mond bringen den Bonus und eine Extrakugel.",
+        ),
+        say("Three quick nudges tilt the table.", "Drei schnelle Stöße führen zum Tilt."),
+    ];
+    Body::Help { keys: if by_touch { taps(language) } else { keys(rules, language) }, notes }
+}
+
+fn keys(rules: Rules, language: Language) -> Vec<(String, String)> {
     let say = |english: &str, german| language.pick(english, german).to_owned();
     let modern = rules == Rules::Modern;
     let or_also = |keys: String, extra: String| if modern { keys + ", " + &extra } else { keys };
@@ -42,12 +54,16 @@ pub fn body(rules: Rules, language: Language) -> Body {
         ("F11".into(), say("Full screen", "Vollbild")),
         ("F12".into(), say("Sound on or off", "Ton an oder aus")),
     ]);
-    let notes = vec![
-        say(
-            "Fill the moon's five holes for the bonus and an extra ball.",
-            "Fünf Kugeln im Mond bringen den Bonus und eine Extrakugel.",
-        ),
-        say("Three quick nudges tilt the table.", "Drei schnelle Stöße führen zum Tilt."),
-    ];
-    Body::Help { keys, notes }
+    keys
+}
+
+fn taps(language: Language) -> Vec<(String, String)> {
+    let say = |english: &str, german| language.pick(english, german).to_owned();
+    vec![
+        (say("Left half", "Linke Hälfte"), say("Left flipper", "Linker Flipper")),
+        (say("Right half", "Rechte Hälfte"), say("Right flipper", "Rechter Flipper")),
+        (say("Launch", "Abschuss"), say("Hold, then let go", "Halten, dann loslassen")),
+        (say("Nudge", "Stoß"), say("Push the table", "Den Tisch anstoßen")),
+        (say("+ Player", "+ Spieler"), say("Before the first launch", "Vor dem ersten Abschuss")),
+    ]
 }

@@ -12,9 +12,12 @@ enum Item {
     Resume,
     End,
     GiveUp,
+    Crazy,
     Language,
     Speed,
     Sound,
+    Scores,
+    Help,
     Quit,
 }
 
@@ -26,9 +29,12 @@ impl Shell {
             Item::Resume,
             Item::End,
             Item::GiveUp,
+            Item::Crazy,
             Item::Language,
             Item::Speed,
             Item::Sound,
+            Item::Scores,
+            Item::Help,
             Item::Quit,
         ]
         .into_iter()
@@ -36,6 +42,9 @@ impl Shell {
             Item::End => is_playing && is_modern && !self.halted,
             // The original rules cannot end a game early, so it takes a new machine.
             Item::GiveUp => is_playing && !is_modern && self.is_free(),
+            // A keyboard has keys for these.
+            Item::Crazy => self.by_touch && is_playing && is_modern && !self.halted,
+            Item::Scores | Item::Help => self.by_touch,
             Item::Speed => self.playback.is_none(),
             // A page cannot close itself.
             Item::Quit => cfg!(not(target_arch = "wasm32")) || self.playback.is_some(),
@@ -54,6 +63,9 @@ impl Shell {
             (_, Item::Resume) if chosen => return,
             (_, Item::End) if chosen => return self.act(Action::End),
             (_, Item::GiveUp) if chosen => return self.session.renew(self.settings.speed),
+            (_, Item::Crazy) if chosen => return self.act(Action::Crazy),
+            (_, Item::Scores) if chosen => return self.show_scores(),
+            (_, Item::Help) if chosen => return self.open(Card::Help),
             (_, Item::Quit) if chosen => self.quitting = true,
             (Button::Left, item) => self.change(item, -1),
             (_, item) if chosen || button == Button::Right => self.change(item, 1),
@@ -84,7 +96,7 @@ impl Shell {
                 self.chosen.sound = !self.settings.sound;
                 self.set_sound(self.chosen.sound);
             }
-            Item::Resume | Item::End | Item::GiveUp | Item::Quit => return,
+            _ => return,
         }
         self.saves.save_settings(old, self.chosen);
     }
@@ -101,6 +113,9 @@ impl Shell {
             Item::Speed => (say("Speed", "Tempo"), self.speed_and_when()),
             Item::Sound if self.settings.sound => (say("Sound", "Ton"), say("on", "an")),
             Item::Sound => (say("Sound", "Ton"), say("off", "aus")),
+            Item::Crazy => ("Crazy".into(), say("ten more balls", "zehn Kugeln mehr")),
+            Item::Scores => (say("High scores", "Bestenliste"), String::new()),
+            Item::Help => (say("Help", "Hilfe"), String::new()),
             Item::Quit => (say("Quit", "Programm beenden"), String::new()),
         };
         self.menu().into_iter().map(line).collect()

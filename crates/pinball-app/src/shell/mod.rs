@@ -3,12 +3,14 @@
 mod button;
 mod cards;
 mod choice;
+mod footer;
 mod hands;
 mod help;
 mod menu;
 mod names;
 mod news;
 mod play;
+mod pointing;
 mod session;
 mod tables;
 mod words;
@@ -24,6 +26,7 @@ use self::cards::Card;
 use self::hands::Hands;
 use self::news::Bulletin;
 use self::play::Playback;
+pub use self::pointing::{Pointer, Target};
 pub use self::session::GameLog;
 use self::session::Session;
 use crate::frame::Frame;
@@ -76,6 +79,8 @@ pub struct Shell {
     /// The first is shown. While there is one, the game stands still.
     cards: VecDeque<Card>,
     down: Vec<Button>,
+    pointers: Vec<(Pointer, Button)>,
+    by_touch: bool,
     hands: Hands,
     bulletin: Bulletin,
     since_tick: Duration,
@@ -108,6 +113,8 @@ impl Shell {
             chosen,
             settings,
             down: Vec::new(),
+            pointers: Vec::new(),
+            by_touch: false,
             hands: Hands::default(),
             bulletin: Bulletin::default(),
             since_tick: Duration::ZERO,
@@ -185,6 +192,7 @@ impl Shell {
             self.open(Card::Pause);
         }
         self.hands.keep_only_flippers();
+        self.pointers.clear();
         for button in self.down.clone() {
             self.release(button);
         }
@@ -205,6 +213,7 @@ impl Shell {
             rules: self.rules(),
             language: self.settings.language,
             sound_on: self.settings.sound,
+            by_touch: self.by_touch,
             replaying: self.playback.is_some(),
             best: self.score_rows().next(),
             status: self.status(),

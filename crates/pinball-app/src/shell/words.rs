@@ -62,7 +62,7 @@ impl Shell {
         let language = self.settings.language;
         let say = |english: &str, german| language.pick(english, german).to_owned();
         let (title, body) = match card {
-            Card::Help => (say("Help", "Hilfe"), help::body(self.rules(), language)),
+            Card::Help => (say("Help", "Hilfe"), help::body(self.rules(), language, self.by_touch)),
             Card::Pause => (
                 say("Paused", "Pause"),
                 Body::Text(vec![say(
@@ -122,7 +122,7 @@ impl Shell {
                 (say("End of the recording", "Ende der Aufnahme"), self.final_scores())
             }
         };
-        Overlay { title, body, footer: footer(card, language, self.online.is_some()).into() }
+        Overlay { title, body, footer: self.footer(card) }
     }
 
     fn final_scores(&self) -> Body {
@@ -133,35 +133,4 @@ impl Shell {
         });
         Body::Text(lines.collect())
     }
-}
-
-fn footer(card: &Card, language: Language, is_connected: bool) -> &'static str {
-    let (english, german) = match card {
-        Card::Scores(_) if is_connected => {
-            ("Left, Right: other tables   Esc: back", "Links, Rechts: andere Listen   Esc: zurück")
-        }
-        Card::Help | Card::Quit | Card::Scores(_) => {
-            ("Enter or Esc: back", "Enter oder Esc: zurück")
-        }
-        Card::Pause => ("P or Enter: resume", "P oder Enter: weiter"),
-        Card::Menu { .. } => {
-            ("Arrows, Enter: choose   Esc: back", "Pfeile, Enter: wählen   Esc: zurück")
-        }
-        Card::Choice { .. } => {
-            ("Arrows, Enter: choose   Esc: later", "Pfeile, Enter: wählen   Esc: später")
-        }
-        Card::Name(entry) if is_connected && entry.score.game.is_some() => {
-            ("Enter: continue   Esc: later", "Enter: weiter   Esc: später")
-        }
-        Card::Name(_) => {
-            ("Enter: save   Esc: do not save", "Enter: speichern   Esc: nicht speichern")
-        }
-        Card::GameOver { .. } | Card::Reports | Card::Notice(_) | Card::Complaint(_) => {
-            ("Enter: continue", "Enter: weiter")
-        }
-        Card::EndOfPlayback => {
-            ("Enter: see the table   Esc: quit", "Enter: zum Tisch   Esc: beenden")
-        }
-    };
-    language.pick(english, german)
 }

@@ -4,10 +4,13 @@ mod page;
 mod services;
 mod transcript;
 
-use pinball::Rules;
+use macroquad::math::Rect;
+use pinball::{Mode, Rules};
 
+use self::page::Scene;
 use self::services::{Fetch, LocalStorage, WebAudio};
-use crate::frame::Frame;
+use crate::frame::{Body, Frame};
+use crate::language::Language;
 use crate::recording::{self, Recording};
 use crate::saves::Notice;
 use crate::shell::{Setup, Shell};
@@ -16,19 +19,25 @@ use crate::window::{self, Host};
 pub fn main() {
     macroquad::Window::from_config(window::conf(), async {
         let (mut speaker, mut tab) = (WebAudio::new(), Tab::default());
-        let mut game = Shell::new(setup());
+        let mut game = shell(setup());
         game.connect(Box::new(Fetch));
         loop {
             window::play(&mut game, &mut speaker, &mut tab).await;
             // The game waits behind the recordings, with whatever card it has open.
             game.lose_focus();
             while let Some(recording) = tab.recording.take() {
-                let mut replay = Shell::new(setup().replaying(recording));
+                let mut replay = shell(setup().replaying(recording));
                 window::play(&mut replay, &mut speaker, &mut tab).await;
             }
             game.reload_settings();
         }
     });
+}
+
+fn shell(setup: Setup) -> Shell {
+    let mut shell = Shell::new(setup);
+    shell.set_by_touch(page::has_touch_screen());
+    shell
 }
 
 fn setup() -> Setup {
@@ -63,10 +72,23 @@ impl Host for Tab {
         if !frame.replaying {
             page::ask_before_leaving(shell.has_something_to_lose());
         }
+        let scene = match frame.overlay.as_ref().map(|overlay| &overlay.body) {
+            Some(Body::Menu { .. }) => Scene::Menu,
+            None if frame.game.mode == Mode::Attract => Scene::Idle,
+            _ => Scene::Busy,
+        };
+        page::follow(frame.language == Language::German, frame.by_touch, scene);
         let text = transcript::of(frame);
         if text != self.announced {
             page::announce(&text);
             self.announced = text;
+        }
+    }
+
+    fn saw_name_field(&mut self, place: Option<Rect>, shell: &Shell) {
+        match place.zip(shell.name_in_entry()) {
+            Some((place, (name, selected))) => page::show_field(place, name, selected),
+            None => page::hide_field(),
         }
     }
 

@@ -4,6 +4,17 @@
 //! length is left in the page, and `take` fetches it.
 
 use anyhow::{Result, bail};
+use macroquad::math::Rect;
+
+use crate::saves::Blocked;
+
+/// In the order of `SCENES` in page.js.
+#[repr(u32)]
+pub enum Scene {
+    Idle,
+    Menu,
+    Busy,
+}
 
 #[link(wasm_import_module = "env")]
 unsafe extern "C" {
@@ -16,6 +27,18 @@ unsafe extern "C" {
     safe fn page_poll() -> i32;
     fn page_play(samples: *const f32, count: usize, rate: u32);
     fn page_announce(text: *const u8, length: usize);
+    safe fn page_follow(is_german: bool, by_touch: bool, scene: Scene);
+    fn page_show_field(
+        x: f32,
+        y: f32,
+        width: f32,
+        height: f32,
+        name: *const u8,
+        length: usize,
+        selected: bool,
+    );
+    safe fn page_hide_field();
+    safe fn page_has_touch_screen() -> bool;
     safe fn page_has_recording() -> bool;
     safe fn page_take_recording();
     safe fn page_ask_before_leaving(ask: bool);
@@ -33,7 +56,7 @@ fn take() -> Vec<u8> {
 /// The storage functions give 1 for done, 0 for no such name, and -1 with the browser's message.
 fn was_done(status: i32) -> Result<bool> {
     if status < 0 {
-        bail!("{}", String::from_utf8_lossy(&take()));
+        bail!(Blocked(String::from_utf8_lossy(&take()).into()));
     }
     Ok(status > 0)
 }
@@ -68,6 +91,24 @@ pub fn play(samples: &[f32], rate: u32) {
 /// For a screen reader.
 pub fn announce(text: &str) {
     unsafe { page_announce(text.as_ptr(), text.len()) }
+}
+
+/// What the page's own parts go by.
+pub fn follow(is_german: bool, by_touch: bool, scene: Scene) {
+    page_follow(is_german, by_touch, scene);
+}
+
+/// Lays a text field over the canvas. What is typed there comes back as keys.
+pub fn show_field(Rect { x, y, w, h }: Rect, name: &str, selected: bool) {
+    unsafe { page_show_field(x, y, w, h, name.as_ptr(), name.len(), selected) }
+}
+
+pub fn hide_field() {
+    page_hide_field();
+}
+
+pub fn has_touch_screen() -> bool {
+    page_has_touch_screen()
 }
 
 /// The file that the player has chosen, once.

@@ -9,6 +9,9 @@ pub fn of(frame: &Frame) -> String {
     match &frame.overlay {
         Some(overlay) => card(overlay),
         None if frame.replaying => say("A recorded game", "Ein aufgezeichnetes Spiel"),
+        None if frame.game.mode == Mode::Attract && frame.by_touch => {
+            say("Tap to play", "Zum Spielen tippen")
+        }
         None if frame.game.mode == Mode::Attract => {
             say("Press Space to play", "Leertaste startet das Spiel")
         }
@@ -19,7 +22,7 @@ pub fn of(frame: &Frame) -> String {
     }
 }
 
-fn card(Overlay { title, body, footer }: &Overlay) -> String {
+fn card(overlay @ Overlay { title, body, .. }: &Overlay) -> String {
     let pair = |(name, value): &(String, String)| format!("{name}: {value}");
     let mut lines = vec![title.clone()];
     match body {
@@ -39,6 +42,6 @@ fn card(Overlay { title, body, footer }: &Overlay) -> String {
             lines.extend(note.clone());
         }
     }
-    lines.push(footer.clone());
+    lines.push(overlay.footer_line());
     lines.join("\n")
 }

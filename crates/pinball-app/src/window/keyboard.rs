@@ -1,19 +1,22 @@
-//! Turns miniquad's key events into the shell's, in their order.
+//! Turns miniquad's key, mouse and touch events into the shell's, in their order.
 //!
 //! Windows, macOS and browsers name a key by its place. X11 names it by its unshifted sign in the
 //! first layout, and calls it `Unknown` if a US keyboard has no such key.
 
-use macroquad::miniquad::{EventHandler, KeyCode, KeyMods};
+use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, TouchPhase};
 
-use crate::shell::Button;
+use crate::shell::{Button, Pointer};
 
 const NAMED_BY_SIGN: bool = cfg!(target_os = "linux");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
     Press(Button),
     Release(Button),
     Type(char),
+    /// At this pixel of the window.
+    Point(Pointer, (f32, f32)),
+    Lift(Pointer),
     LoseFocus,
     FullScreen,
 }
@@ -84,6 +87,23 @@ impl EventHandler for Keyboard {
             KeyCode::Unknown => self.release(self.unknown),
             key => self.release(button_of(key)),
         }
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.strokes
+            .extend((button == MouseButton::Left).then_some(Stroke::Point(Pointer::Mouse, (x, y))));
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, _x: f32, _y: f32) {
+        self.strokes.extend((button == MouseButton::Left).then_some(Stroke::Lift(Pointer::Mouse)));
+    }
+
+    fn touch_event(&mut self, phase: TouchPhase, id: u64, x: f32, y: f32) {
+        self.strokes.push(match phase {
+            TouchPhase::Started => Stroke::Point(Pointer::Finger(id), (x, y)),
+            TouchPhase::Ended | TouchPhase::Cancelled => Stroke::Lift(Pointer::Finger(id)),
+            TouchPhase::Moved => return,
+        });
     }
 
     /// This is how miniquad reports the loss of focus.

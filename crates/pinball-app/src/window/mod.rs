@@ -1,4 +1,4 @@
-//! The loop that joins the shell to a screen, a keyboard and a speaker.
+//! The loop that joins the shell to a screen, a keyboard, pointers and a speaker.
 
 mod canvas;
 mod icon;
@@ -8,14 +8,18 @@ pub mod native;
 
 use std::time::Duration;
 
-use macroquad::input::{clear_input_queue, is_quit_requested, prevent_quit, utils};
+use macroquad::input::{
+    clear_input_queue, is_quit_requested, prevent_quit, simulate_mouse_with_touch, utils,
+};
+use macroquad::math::Rect;
 use macroquad::miniquad::conf::{Conf, Platform};
 use macroquad::miniquad::window::set_fullscreen;
 use macroquad::time::get_frame_time;
 use macroquad::window::next_frame;
 
 use crate::frame::Frame;
-use crate::shell::{Cue, Shell};
+use crate::picture::{name_field, target_at};
+use crate::shell::{Cue, Pointer, Shell};
 use crate::sound::Speaker;
 use canvas::Canvas;
 use keyboard::{Keyboard, Stroke};
@@ -29,6 +33,8 @@ pub trait Host {
     fn pace(&mut self);
     /// Called with each frame that is shown.
     fn saw(&mut self, _: &Frame, _: &mut Shell) {}
+    /// Called with each frame too, with the place of its name field in points, if it has one.
+    fn saw_name_field(&mut self, _: Option<Rect>, _: &Shell) {}
     /// Whether the program was told from outside to end.
     fn interrupted(&self) -> bool;
 }
@@ -48,9 +54,10 @@ pub fn conf() -> Conf {
 /// Runs until the player leaves. The caller then finishes the shell.
 pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl Host) {
     prevent_quit();
+    simulate_mouse_with_touch(false);
     let subscriber = utils::register_input_subscriber();
     let mut keyboard = Keyboard::default();
-    let mut canvas = Canvas::new();
+    let mut canvas = Canvas::new(&shell.frame());
     let mut full_screen = false;
     while !(shell.wants_to_quit() || host.interrupted()) {
         utils::repeat_all_miniquad_input(&mut keyboard, subscriber);
@@ -58,7 +65,15 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
         clear_input_queue();
         for stroke in keyboard.take() {
             match stroke {
-                Stroke::Press(button) => shell.press(button),
+                Stroke::Press(button) => {
+                    // A phone has keys too, while a name is entered.
+                    if shell.name_in_entry().is_none() {
+                        shell.set_by_touch(false);
+                    }
+                    shell.press(button);
+                }
+                Stroke::Point(pointer, pixel) => point(shell, &canvas, pointer, pixel),
+                Stroke::Lift(pointer) => shell.lift(pointer),
                 Stroke::Release(button) => shell.release(button),
                 Stroke::Type(character) => shell.type_char(character),
                 Stroke::LoseFocus => shell.lose_focus(),
@@ -83,8 +98,22 @@ pub async fn play(shell: &mut Shell, speaker: &mut impl Speaker, host: &mut impl
         }
         let frame = shell.frame();
         canvas.show(&frame, elapsed);
+        let field = name_field(&frame, canvas.layout()).map(|area| canvas.place_of(area));
+        host.saw_name_field(field, shell);
         host.saw(&frame, shell);
         host.pace();
         next_frame().await;
+    }
+}
+
+fn point(shell: &mut Shell, canvas: &Canvas, pointer: Pointer, pixel: (f32, f32)) {
+    let is_finger = pointer != Pointer::Mouse;
+    let target = target_at(&shell.frame(), canvas.layout(), canvas.point_at(pixel), is_finger);
+    if let Some(target) = target {
+        shell.point(pointer, target);
+    }
+    // Only now, because the player aimed at what was shown before.
+    if is_finger {
+        shell.set_by_touch(true);
     }
 }

@@ -15,3 +15,4 @@ mod shell;
 mod simulator;
 mod slips;
 mod sound;
+mod touch;

@@ -4,9 +4,10 @@ use pinball::{
     Action, Autoplayer, Contact, Effect, Game, Input, Key, Kind, Lamps, Machine, RecordId, Rules,
     Side, TABLE, Vector, WheelPanel,
 };
-use pinball_app::frame::{Body, Frame, Overlay, ScoreRow};
+use pinball_app::frame::{Body, FooterButton, Frame, Overlay, ScoreRow};
 use pinball_app::language::Language;
 use pinball_app::picture::{Renderer, can_show};
+use pinball_app::shell::Button;
 use tiny_skia::Pixmap;
 
 type Change = Box<dyn Fn(&mut Frame)>;
@@ -191,7 +192,8 @@ fn cards(words: &str, count: usize) -> [Overlay; 5] {
         Body::NameEntry { prompt: text(), name: text(), selected: true },
         Body::Scores { rows: vec![row; count], highlighted: vec![1], note: Some(text()) },
     ];
-    bodies.map(|body| Overlay { title: text(), body, footer: text() })
+    let button = FooterButton { button: Button::Enter, label: text() };
+    bodies.map(|body| Overlay { title: text(), body, footer: vec![button.clone(); 2] })
 }
 
 #[test]
@@ -219,7 +221,7 @@ fn the_crazy_tag_has_a_column_of_its_own() {
     let mut draw = |name: &str, score, crazy| {
         let rows = vec![ScoreRow { name: name.into(), score, crazy }];
         let body = Body::Scores { rows, highlighted: Vec::new(), note: None };
-        let overlay = Some(Overlay { title: String::new(), body, footer: String::new() });
+        let overlay = Some(Overlay { title: String::new(), body, footer: Vec::new() });
         renderer.draw(&Frame { overlay, ..attract() }).clone()
     };
     let (plain, tagged) = (draw("", 0, false), draw("", 0, true));

@@ -6,6 +6,7 @@ use crate::picture::colour::*;
 use crate::picture::pen::Pen;
 use crate::picture::shape::Area;
 use crate::picture::text::{bold, regular};
+use crate::shell::Button;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hint {
@@ -30,18 +31,43 @@ impl Hint {
         pen.stroke(&plate, 1.0, VIOLET.alpha(0.7));
     }
 
-    pub fn paint(self, pen: &mut Pen, area: Area, language: Language) {
+    /// Its plate looks like a button, so it presses the key that it asks for.
+    pub fn button(self) -> Option<Button> {
+        match self {
+            Self::Start
+            | Self::LaunchOrJoin
+            | Self::Launch
+            | Self::Balls(_, true)
+            | Self::News(_, true) => Some(Button::Space),
+            Self::Replay => Some(Button::P),
+            _ => None,
+        }
+    }
+
+    pub fn paint(self, pen: &mut Pen, area: Area, language: Language, by_touch: bool) {
         let say = |english, german| language.pick(english, german);
-        let launch = say("Hold Space, then let go", "Leertaste halten, loslassen");
-        let flip = say("Ctrl and Enter work the flippers", "Strg und Enter bewegen die Flipper");
-        let join = say("+ adds a player", "+ fügt einen Spieler hinzu");
+        let [start, launch, flip, join, pause] = if by_touch {
+            [
+                say("Tap to play", "Zum Spielen tippen"),
+                say("Hold Launch, then let go", "Abschuss halten, loslassen"),
+                say("Tap left or right to flip", "Links oder rechts tippen: Flipper"),
+                say("Or first add a player", "Oder erst Spieler hinzufügen"),
+                say("The menu ends it", "Das Menü beendet es"),
+            ]
+        } else {
+            [
+                say("Press Space to play", "Leertaste startet das Spiel"),
+                say("Hold Space, then let go", "Leertaste halten, loslassen"),
+                say("Ctrl and Enter work the flippers", "Strg und Enter bewegen die Flipper"),
+                say("+ adds a player", "+ fügt einen Spieler hinzu"),
+                say("P pauses it", "P hält es an"),
+            ]
+        };
         let written;
         let (headline, detail, colour) = match self {
-            Self::Start => (
-                say("Press Space to play", "Leertaste startet das Spiel"),
-                say("For one to four players", "Für einen bis vier Spieler"),
-                GOLD,
-            ),
+            Self::Start => {
+                (start, say("For one to four players", "Für einen bis vier Spieler"), GOLD)
+            }
             Self::LaunchOrJoin => (launch, join, GOLD),
             Self::Launch => (launch, flip, GOLD),
             Self::Flip => (say("Shoot for the moon", "Auf zum Mond"), flip, CYAN),
@@ -63,16 +89,22 @@ impl Hint {
                 say("A new one is on its way", "Ein neuer ist unterwegs"),
                 GOLD,
             ),
-            Self::Replay => (
-                say("A recorded game", "Ein aufgezeichnetes Spiel"),
-                say("P pauses it", "P hält es an"),
-                CYAN,
-            ),
+            Self::Replay => (say("A recorded game", "Ein aufgezeichnetes Spiel"), pause, CYAN),
             Self::Tilt => ("TILT", say("Too many nudges", "Zu oft gestoßen"), RED.light(0.25)),
         };
         let ((x, y), room) = (area.centre(), area.width() - 20.0);
-        pen.text(headline, (x, y - 9.0), bold(11.0).centred().within(room), colour);
-        pen.text(detail, (x, y + 11.0), regular(9.0).centred().within(room), PAPER.dark(0.12));
+        pen.text(
+            headline,
+            (x, y - 0.18 * area.height()),
+            bold(11.0).centred().within(room),
+            colour,
+        );
+        pen.text(
+            detail,
+            (x, y + 0.22 * area.height()),
+            regular(9.0).centred().within(room),
+            PAPER.dark(0.12),
+        );
     }
 }
 

@@ -1,6 +1,7 @@
-//! The right of the picture: its backdrop, and which readouts a frame puts on it.
+//! All around the table: its backdrop, and which readouts a frame puts on it.
 
 mod hint;
+mod pad;
 mod readout;
 
 use pinball::Mode;
@@ -11,14 +12,24 @@ use super::emblems::{MOON, NAME, craters, rocket, starfield};
 use super::pen::Pen;
 use super::shape::{Area, arc, line};
 use super::text::{CAPTION, bold};
-use super::{PLAYFIELD, WHOLE};
+use super::{Layout, PLAYFIELD, WIDE};
 use crate::frame::Frame;
 use hint::Hint;
+pub use pad::Pad;
 pub use readout::Readout;
 
-pub const AREA: Area = Area { left: PLAYFIELD.right, ..WHOLE };
+const AREA: Area = Area { left: PLAYFIELD.right, ..WIDE };
 
-pub fn paint_backdrop(pen: &mut Pen) {
+pub fn paint_backdrop(pen: &mut Pen, layout: Layout) {
+    if layout != Layout::Upright {
+        paint_panel(pen);
+    }
+    for margin in layout.margins() {
+        pen.fill(&margin.rounded(0.0), rgb(0x0a0d28));
+    }
+}
+
+fn paint_panel(pen: &mut Pen) {
     let stops = [(0.0, rgb(0x1c1a58)), (0.25, rgb(0x10143c)), (1.0, rgb(0x0a0d28))];
     let behind = Area { right: AREA.right + 4.0, bottom: AREA.bottom + 4.0, ..AREA };
     pen.fill(&behind.rounded(0.0), linear((0.0, 0.0), (0.0, AREA.bottom), &stops));
@@ -60,7 +71,33 @@ fn logo(pen: &mut Pen) {
 }
 
 /// Their areas do not overlap.
-pub fn readouts(frame: &Frame) -> Vec<Readout> {
+pub fn readouts(frame: &Frame, layout: Layout) -> Vec<Readout> {
+    let mut readouts = figures(frame);
+    // Under a card, the keys that these name or stand for do nothing.
+    if frame.overlay.is_none() {
+        readouts.push(Readout::Hint { hint: hint(frame), by_touch: frame.by_touch });
+        if layout != Layout::Wide {
+            readouts.extend(Pad::all(frame).into_iter().map(Readout::Pad));
+        }
+    }
+    if layout == Layout::Upright {
+        let is_on = frame.game.mode != Mode::Attract;
+        let is_joining = readouts.contains(&Readout::Pad(Pad::Join));
+        readouts.retain(|readout| match *readout {
+            Readout::Player { is_up, .. } => is_up,
+            Readout::Bonus(_) => !is_joining,
+            // It lies where the buttons are in a game.
+            Readout::Status(_) => frame.replaying,
+            Readout::Hint { .. } => is_on,
+            Readout::Pad(_) => true,
+            _ => false,
+        });
+        readouts.extend((!is_on).then_some(Readout::Logo));
+    }
+    readouts
+}
+
+fn figures(frame: &Frame) -> Vec<Readout> {
     let game = &frame.game;
     let is_on = game.mode != Mode::Attract;
     let mut readouts = Vec::new();
@@ -90,7 +127,16 @@ pub fn readouts(frame: &Frame) -> Vec<Readout> {
         readouts.extend([Readout::Moons(game.attract.panel), Readout::Strip(game.attract.strip)]);
     }
     readouts.push(Readout::Best(frame.best.clone()));
-    let hint = match game.mode {
+    readouts.extend(frame.status.clone().map(Readout::Status));
+    let Frame { rules, sound_on, by_touch, .. } = *frame;
+    readouts.push(Readout::Footer { rules, sound_on, by_touch });
+    readouts
+}
+
+fn hint(frame: &Frame) -> Hint {
+    let game = &frame.game;
+    match game.mode {
+        _ if frame.replaying => Hint::Replay,
         Mode::Attract => Hint::Start,
         _ if game.tilt.tilted => Hint::Tilt,
         _ if game.tilt.is_near() => Hint::NearTilt,
@@ -100,12 +146,5 @@ pub fn readouts(frame: &Frame) -> Vec<Readout> {
         _ if let Some(news) = frame.news => Hint::News(news, game.balls.waiting().is_some()),
         _ if game.balls.waiting().is_some() => Hint::Launch,
         _ => Hint::Flip,
-    };
-    // Under a card, or in a replay, the keys that it names do nothing.
-    if frame.overlay.is_none() {
-        readouts.push(Readout::Hint(if frame.replaying { Hint::Replay } else { hint }));
     }
-    readouts.extend(frame.status.clone().map(Readout::Status));
-    readouts.push(Readout::Footer { rules: frame.rules, sound_on: frame.sound_on });
-    readouts
 }

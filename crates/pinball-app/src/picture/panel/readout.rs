@@ -3,13 +3,16 @@
 use pinball::{Effect, Rules};
 
 use super::hint::Hint;
+use super::{AREA, Pad, logo};
 use crate::frame::ScoreRow;
 use crate::language::Language;
+use crate::picture::Layout;
 use crate::picture::colour::*;
 use crate::picture::emblems::{MOON, crazy_tag, steel_ball, tile};
 use crate::picture::pen::Pen;
 use crate::picture::shape::{Area, area, moon_phase, star};
 use crate::picture::text::{CAPTION, bold, figure, regular};
+use crate::shell::Button;
 
 const LEFT: f32 = 356.0;
 const RIGHT: f32 = 628.0;
@@ -40,17 +43,31 @@ pub enum Readout {
     /// A1: the strip.
     Strip(i16),
     Best(Option<ScoreRow>),
-    Hint(Hint),
+    Hint {
+        hint: Hint,
+        by_touch: bool,
+    },
+    Pad(Pad),
+    /// Only where the backdrop has none.
+    Logo,
     Status(String),
     Footer {
         rules: Rules,
         sound_on: bool,
+        by_touch: bool,
     },
 }
 
 impl Readout {
-    pub fn area(&self) -> Area {
+    pub fn area(&self, layout: Layout) -> Area {
+        let is_upright = layout == Layout::Upright;
         match *self {
+            Self::Pad(pad) => pad.area(layout),
+            Self::Logo => area(0.0, -84.0, 292.0, -1.0),
+            Self::Player { .. } if is_upright => area(4.0, -80.0, 244.0, -44.0),
+            Self::Hint { .. } if is_upright => area(4.0, -40.0, 244.0, -3.0),
+            Self::Bonus(_) if is_upright => area(248.0, -40.0, 336.0, -3.0),
+            Self::Status(_) if is_upright => area(4.0, 488.0, 336.0, 508.0),
             Self::Player { seat, .. } | Self::EmptySeat(seat) => {
                 let top = 94.0 + 35.0 * seat as f32;
                 area(LEFT, top, RIGHT, top + 32.0)
@@ -63,9 +80,19 @@ impl Readout {
             Self::Moons(_) => area(LEFT, 240.0, RIGHT, 296.0),
             Self::Strip(_) => area(LEFT, 300.0, RIGHT, 326.0),
             Self::Best(_) => area(LEFT, 330.0, RIGHT, 357.0),
-            Self::Hint(_) => area(LEFT, 366.0, RIGHT, 416.0),
+            Self::Hint { .. } => area(LEFT, 366.0, RIGHT, 416.0),
             Self::Status(_) => area(LEFT, 419.0, RIGHT, 437.0),
             Self::Footer { .. } => area(LEFT, 437.0, RIGHT, 456.0),
+        }
+    }
+
+    /// The key that pressing it stands for.
+    pub fn button(&self) -> Option<Button> {
+        match self {
+            Self::Pad(pad) => Some(pad.button()),
+            // A finger has the pads.
+            Self::Hint { hint, by_touch: false } => hint.button(),
+            _ => None,
         }
     }
 
@@ -75,31 +102,29 @@ impl Readout {
             (&Self::Player { score, .. }, &Self::Player { seat, markers, crazy, is_up, .. }) => {
                 *self == Self::Player { seat, score, markers, crazy, is_up }
             }
-            (Self::Bonus(_), Self::Bonus(_)) | (Self::Hint(_), Self::Hint(_)) => true,
+            (Self::Bonus(_), Self::Bonus(_)) | (Self::Hint { .. }, Self::Hint { .. }) => true,
             _ => false,
         }
     }
 
     /// What can change in every callback. It goes over the plate.
-    pub fn paint_news(&self, pen: &mut Pen, language: Language) {
-        let area = self.area();
+    pub fn paint_news(&self, pen: &mut Pen, area: Area, language: Language) {
         let (right, y) = (area.right - PADDING, area.centre().1);
         match *self {
             Self::Player { score, is_up, .. } => {
                 let (size, upper, lower) =
                     if is_up { (17.0, GOLD.light(0.75), GOLD) } else { (14.0, PAPER, MIST) };
-                let style = bold(size).flush_right().within(168.0);
+                let style = bold(size).flush_right().within(area.width() - 104.0);
                 let ink = downward(y - 8.0, y + 6.0, upper, lower);
                 pen.text(&figure(score, language), (right, y - 0.5), style, ink);
             }
             Self::Bonus(bonus) => gauge_value(pen, area, &figure(bonus, language), CYAN),
-            Self::Hint(hint) => hint.paint(pen, area, language),
+            Self::Hint { hint, by_touch } => hint.paint(pen, area, language, by_touch),
             _ => {}
         }
     }
 
-    pub fn paint_plate(&self, pen: &mut Pen, language: Language) {
-        let area = self.area();
+    pub fn paint_plate(&self, pen: &mut Pen, area: Area, language: Language) {
         let (left, right, y) = (area.left + PADDING, area.right - PADDING, area.centre().1);
         match *self {
             Self::Player { seat, markers, crazy, is_up, .. } => {
@@ -146,18 +171,20 @@ impl Readout {
             Self::Moons(lit) => moons(pen, area, lit),
             Self::Strip(lit) => strip(pen, area, lit),
             Self::Best(ref row) => best(pen, area, row.as_ref(), language),
-            Self::Hint(_) => Hint::paint_plate(pen, area),
+            Self::Hint { .. } => Hint::paint_plate(pen, area),
+            Self::Pad(pad) => pad.paint(pen, area, language),
+            Self::Logo => logo(&mut pen.at((area.left - AREA.left - 8.0, area.top - 2.0))),
             Self::Status(ref status) => {
                 let style = regular(8.0).centred().within(area.width() - 4.0);
                 pen.text(status, (area.centre().0, y - 0.5), style, WHITE);
             }
-            Self::Footer { rules, sound_on } => {
+            Self::Footer { rules, sound_on, by_touch } => {
                 let rules = match rules {
                     Rules::Original => language.pick("Original rules", "Originalregeln"),
                     Rules::Modern => language.pick("Modern rules", "Moderne Regeln"),
                 };
                 pen.text(rules, (area.left + 2.0, y - 0.5), regular(8.0), MIST);
-                let help = language.pick("F1 Help", "F1 Hilfe");
+                let help = if by_touch { "" } else { language.pick("F1 Help", "F1 Hilfe") };
                 pen.text(help, (area.right - 2.0, y - 0.5), regular(8.0).flush_right(), MIST);
                 if !sound_on {
                     let words = language.pick("Sound off", "Ton aus");
