@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail};
 
 use super::engines;
 use super::format::Format;
+use super::inspect_html::Printed;
 use super::output::{print, tell};
+use super::reading::CompareArgs;
 use crate::analysis::explain::{Explanation, History, Inspector, StepId};
 use crate::analysis::starts::Starts;
 use crate::cli::replacing::{FileKind, Force};
@@ -60,7 +62,15 @@ pub(super) struct Args {
     #[command(flatten)]
     options: engines::EngineArgs,
     #[command(flatten)]
-    comparing: super::reading::CompareArgs,
+    comparing: CompareArgs,
+}
+
+/// The program and the flags with which `inspect` runs these engines and reads a trace this way.
+pub(super) fn command_words(options: &engines::EngineArgs, comparing: &CompareArgs) -> Vec<String> {
+    // A port that is built in exists only in the program that is running.
+    let own = std::env::args_os().next().filter(|_| super::ports::GIVEN.get().is_some());
+    let program = own.map_or("parity16".into(), |it| it.to_string_lossy().into_owned());
+    [vec![program], options.flags(), comparing.flags()].concat()
 }
 
 impl Args {
@@ -86,20 +96,26 @@ impl Args {
             let steps = counted(inspector.cut(&explanation.id, path)? as u64, "step");
             tell(&format!("{}: saved {steps}", path.display()));
         }
-        print(&match self.format {
-            Format::Text => {
-                history.map_or_else(String::new, |it| format!("{it}\n")) + &explanation.to_string()
-            }
+        let text = history.as_ref().map_or_else(String::new, |it| format!("{it}\n"))
+            + &explanation.to_string();
+        match self.format {
+            Format::Text => print(&text)?,
             Format::Json => {
-                serde_json::to_string_pretty(&Json { explanation: &explanation, when: history })?
-                    + "\n"
+                let json = Json { explanation: &explanation, when: history };
+                print(&(serde_json::to_string_pretty(&json)? + "\n"))?;
             }
-        })?;
+        }
         let is_chosen = self.when.is_some()
             || self.case.is_some()
             || self.step.is_some()
             || explanation.status != Status::Equal;
-        self.page.write(&mut inspector, is_chosen.then_some(&explanation))?;
+        let mut words = command_words(&self.options, &self.comparing);
+        words.extend(self.free_run.then(|| "--free-run".into()));
+        self.page.write(
+            &mut inspector,
+            &Printed { id: &explanation.id, text, is_chosen },
+            words,
+        )?;
         Ok(explanation.status.exit_code().into())
     }
 

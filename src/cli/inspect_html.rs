@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::output::tell;
 use crate::analysis::explain::timeline::Timeline;
-use crate::analysis::explain::{Explanation, Inspector, StepId};
+use crate::analysis::explain::{Inspector, StepId};
 use crate::report::html::Page;
 use crate::report::plain_text;
 use crate::support::{interrupt, whole_file};
@@ -24,23 +24,37 @@ pub(super) struct PageArgs {
     pub html: Option<PathBuf>,
 }
 
+/// The step that `inspect` has explained in the terminal.
+pub(super) struct Printed<'a> {
+    pub id: &'a StepId,
+    pub text: String,
+    /// The page opens at this step, unless it is only the end of an equal trace.
+    pub is_chosen: bool,
+}
+
 impl PageArgs {
-    /// The page opens at the step of `chosen`, unless that is only the end of an equal trace.
-    pub fn write(&self, inspector: &mut Inspector, chosen: Option<&Explanation>) -> Result<()> {
+    /// `words` are the program and the flags for the commands that the page offers.
+    pub fn write(
+        &self,
+        inspector: &mut Inspector,
+        printed: &Printed,
+        words: Vec<String>,
+    ) -> Result<()> {
         let Some(path) = &self.html else { return Ok(()) };
-        let (timeline, verdict) =
+        let (timeline, mut verdict) =
             Timeline::record(&mut inspector.engines, &inspector.trace, inspector.mode)?;
-        let mut explanations = explain_first(inspector, &timeline)?;
-        let opening =
-            chosen.and_then(|it| Some((timeline.row(&it.id.case, it.id.step)?, plain_text(it))));
-        explanations.extend(opening.clone());
+        verdict.inspect_with = words;
+        let mut explanations = explain_first(inspector, &timeline, &timeline.divergences)?;
+        explanations.extend(explain_first(inspector, &timeline, &timeline.undecided)?);
+        let row = timeline.row(&printed.id.case, printed.id.step);
+        explanations.extend(row.map(|row| (row, plain_text(&printed.text))));
         let page = Page {
             target: &inspector.target,
             verdict: &verdict,
             mode: inspector.mode,
             timeline: &timeline,
             explanations: &explanations,
-            opening_row: opening.map(|(row, _)| row),
+            opening_row: row.filter(|_| printed.is_chosen),
         };
         whole_file::replace(path, |out| page.write(out))?;
         tell(&format!("wrote {}", path.display()));
@@ -51,9 +65,10 @@ impl PageArgs {
 fn explain_first(
     inspector: &mut Inspector,
     timeline: &Timeline,
+    rows: &[usize],
 ) -> Result<BTreeMap<usize, String>> {
     let (mut explanations, mut steps_run) = (BTreeMap::new(), 0);
-    for &row in timeline.divergences.iter().take(MAX_EXPLANATIONS) {
+    for &row in rows.iter().take(MAX_EXPLANATIONS) {
         if steps_run > MAX_STEPS_RUN_AGAIN {
             break;
         }

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::engines::{self, EngineKind};
 use super::output::{print, print_verdict, progress_line};
 use super::replayer::Replayer;
-use crate::compare::{Mode, Options, Selection, TraceVerdict, Verdict, notes_on};
+use crate::compare::{Mode, NO_PORT_NOTE, Options, Selection, TraceVerdict, Verdict, notes_on};
 use crate::engine::checked::Scrutiny;
 use crate::engine::run::{Run, Unobserved};
 use crate::report::Format;
@@ -75,7 +75,7 @@ impl Args {
             if self.options.has_port(&target) {
                 self.on.push(EngineKind::Port);
             } else {
-                verdict.notes.push("there is no port, so only the emulator was checked".into());
+                verdict.notes.push(NO_PORT_NOTE.into());
             }
         }
         let mut files = Vec::new();
@@ -94,7 +94,8 @@ impl Args {
                 Replayer::WithoutProgram { basis, port, scrutiny }
             }
             None => {
-                verdict.inspect_with = self.inspect_with();
+                verdict.inspect_with =
+                    super::inspect::command_words(&self.options, &self.comparing);
                 self.options.keep_start_values_current();
                 Replayer::with_program(&target, &new_engines)
             }
@@ -115,13 +116,6 @@ impl Args {
         }
         verdict.only = only.map(Selection::into_limits);
         print_verdict(&verdict, self.format)
-    }
-
-    fn inspect_with(&self) -> Vec<String> {
-        // A port that is built in exists only in the program that is running.
-        let own = std::env::args_os().next().filter(|_| super::ports::GIVEN.get().is_some());
-        let program = own.map_or("parity16".into(), |it| it.to_string_lossy().into_owned());
-        [vec![program], self.options.flags(), self.comparing.flags()].concat()
     }
 
     fn replay_runs(self) -> Result<ExitCode> {

@@ -12,7 +12,7 @@ use crate::spec::{Mark, State, Step};
 use crate::trace::Row;
 
 /// What became of one row on one engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowStatus {
     Start,

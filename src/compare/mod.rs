@@ -31,7 +31,7 @@ pub use selection::{LeftOut, Limits, Selection};
 pub use status::{Basis, Status};
 pub use summary::{Differing, EntrySummary};
 pub use verdict::{
-    BlindSpots, Check, Divergence, Inexactness, TraceVerdict, Unported, Verdict, narrowing_notes,
-    notes_on,
+    BlindSpots, Check, Divergence, Inexactness, NO_PORT_NOTE, TraceVerdict, Unported, Verdict,
+    narrowing_notes, notes_on,
 };
 pub use watch::{WatchOptions, watch_to_file};

@@ -10,6 +10,8 @@ use crate::engine::checked::{CheckedEmulator, Scrutiny, Unaccounted};
 use crate::spec::Callee;
 use crate::trace::Origin;
 
+pub const NO_PORT_NOTE: &str = "there is no port, so only the emulator was checked";
+
 const KEPT_DIVERGENCES: usize = 10;
 const KEPT_DIFFERENCES: usize = 20;
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 
 use indexmap::IndexMap;
 
-use super::shell::{quoted_path, quoted_word};
+use super::shell::InspectCommand;
 use super::text::{BOLD, place, write_differences};
 use crate::compare::{Differing, EntrySummary, Verdict};
 use crate::support::escape::escaped;
@@ -59,19 +59,10 @@ fn listed(things: &[&Differing]) -> String {
     }
 }
 
-/// `inspect` runs the emulator and the port, so there is no command for any other engine. Nor is
-/// there one with a control character, which would not be pasted as it was meant.
+/// `inspect` runs the emulator and the port, so there is no command for any other engine.
 pub(super) fn inspect_command(verdict: &Verdict, against: &str, it: &Differing) -> Option<String> {
-    let (program, flags) = verdict.inspect_with.split_first()?;
-    let is_plain = verdict
-        .inspect_with
-        .iter()
-        .chain([&it.trace, &it.example.case])
-        .all(|word| escaped(word) == *word);
-    let (program, trace) = (quoted_path(program), quoted_path(&it.trace));
-    let (case, step) = (quoted_word(&it.example.case), it.example.step);
-    let gap = if it.example.case.starts_with('-') { '=' } else { ' ' };
-    let command = format!("{program} inspect {trace} --case{gap}{case} --step {step}");
-    let command = flags.iter().fold(command, |text, it| format!("{text} {}", quoted_word(it)));
-    (is_plain && ["emulator", "port"].contains(&against)).then_some(command)
+    let command = InspectCommand::new(&verdict.inspect_with, &it.trace)?;
+    command
+        .at(&it.example.case, it.example.step)
+        .filter(|_| ["emulator", "port"].contains(&against))
 }

@@ -34,13 +34,9 @@ impl Display for Verdict {
         }
         writeln!(f)?;
         for (name, checks) in engines {
-            write_totals(f, name, &checks)?;
+            Totals { name, checks: &checks }.fmt(f)?;
         }
-        if let entries @ [_, ..] = &self.not_ported()[..] {
-            writeln!(f, "entries that are not ported: {}", escaped(&Unported::listed(entries)))?;
-        }
-        self.only.iter().flat_map(limits::lines).try_for_each(|line| writeln!(f, "{line}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))?;
+        write_notes(f, self)?;
         let status = self.status();
         let alike = self.traces.iter().filter(|trace| trace.status() == status).count();
         let scope =
@@ -56,6 +52,24 @@ impl Display for Verdict {
             counted(self.traces.len() as u64, "trace")
         )
     }
+}
+
+/// What a verdict says besides its statuses, totals and divergences.
+pub(super) struct Caveats<'a>(pub &'a Verdict);
+
+impl Display for Caveats<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.traces.iter().try_for_each(|trace| write_findings(f, trace, true))?;
+        write_notes(f, self.0)
+    }
+}
+
+fn write_notes(f: &mut Formatter, verdict: &Verdict) -> fmt::Result {
+    if let entries @ [_, ..] = &verdict.not_ported()[..] {
+        writeln!(f, "entries that are not ported: {}", escaped(&Unported::listed(entries)))?;
+    }
+    verdict.only.iter().flat_map(limits::lines).try_for_each(|line| writeln!(f, "{line}"))?;
+    verdict.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))
 }
 
 pub(super) fn word(status: Status) -> String {
@@ -82,6 +96,10 @@ fn write_trace(f: &mut Formatter, trace: &TraceVerdict, is_summed: bool) -> fmt:
         _ => " (origin unknown)".to_owned(),
     };
     writeln!(f, "{}  {}{}", word(trace.status()), escaped(&trace.trace), escaped(&origin))?;
+    write_findings(f, trace, is_summed)
+}
+
+fn write_findings(f: &mut Formatter, trace: &TraceVerdict, is_summed: bool) -> fmt::Result {
     if let Some(error) = &trace.error {
         writeln!(f, "  error: {}", escaped_message(error))?;
     }
@@ -93,33 +111,44 @@ fn write_trace(f: &mut Formatter, trace: &TraceVerdict, is_summed: bool) -> fmt:
     remarks(trace).iter().try_for_each(|remark| writeln!(f, "  {remark}"))
 }
 
-fn write_totals(f: &mut Formatter, name: &str, checks: &[(Status, &Check)]) -> fmt::Result {
-    let sum = |count: fn(&Check) -> u64| checks.iter().map(|(_, check)| count(check)).sum();
-    let status = checks.iter().map(|(status, _)| *status).max().unwrap_or_default();
-    write!(f, "{}: {}; compared ", escaped(name), word(status))?;
-    let (values, steps) =
-        (counted(sum(|it| it.values), "value"), counted(sum(|it| it.steps), "step"));
-    write!(f, "{values} in {steps} of {}", counted(sum(|it| it.cases), "case"))?;
-    let extras = [
-        (sum(|it| it.diverging_steps), "diverged"),
-        (sum(|it| it.known_diverging_steps), "diverged as known"),
-        (sum(|it| it.not_ported.iter().map(|it| it.steps).sum()), "not ported"),
-        (sum(|it| it.skipped_steps), "skipped"),
-    ];
-    for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
-        write!(f, "; {} {what}", counted(count, "step"))?;
-    }
-    if checks.iter().any(|(_, check)| check.printed_precision.is_some()) {
-        let values = sum(|it| it.printed_precision.map_or(0, |it| it.values));
-        write!(f, "; {} agreed only at the printed precision", counted(values, "value"))?;
-    }
-    if checks.iter().all(|(_, check)| check.is_idle()) {
-        write!(f, "; no step changed or returned anything")?;
-    }
-    writeln!(f)?;
-    match checks.first().map(|(_, check)| &check.missing_fields).filter(|it| !it.is_empty()) {
-        Some(names) => writeln!(f, "  fields that it does not have: {}", escaped(&listed(names))),
-        None => Ok(()),
+/// One engine's counts over its checks.
+pub(super) struct Totals<'a> {
+    pub name: &'a str,
+    pub checks: &'a [(Status, &'a Check)],
+}
+
+impl Display for Totals<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let &Self { name, checks } = self;
+        let sum = |count: fn(&Check) -> u64| checks.iter().map(|(_, check)| count(check)).sum();
+        let status = checks.iter().map(|(status, _)| *status).max().unwrap_or_default();
+        write!(f, "{}: {}; compared ", escaped(name), word(status))?;
+        let (values, steps) =
+            (counted(sum(|it| it.values), "value"), counted(sum(|it| it.steps), "step"));
+        write!(f, "{values} in {steps} of {}", counted(sum(|it| it.cases), "case"))?;
+        let extras = [
+            (sum(|it| it.diverging_steps), "diverged"),
+            (sum(|it| it.known_diverging_steps), "diverged as known"),
+            (sum(|it| it.not_ported.iter().map(|it| it.steps).sum()), "not ported"),
+            (sum(|it| it.skipped_steps), "skipped"),
+        ];
+        for (count, what) in extras.into_iter().filter(|&(count, _)| count > 0) {
+            write!(f, "; {} {what}", counted(count, "step"))?;
+        }
+        if checks.iter().any(|(_, check)| check.printed_precision.is_some()) {
+            let values = sum(|it| it.printed_precision.map_or(0, |it| it.values));
+            write!(f, "; {} agreed only at the printed precision", counted(values, "value"))?;
+        }
+        if checks.iter().all(|(_, check)| check.is_idle()) {
+            write!(f, "; no step changed or returned anything")?;
+        }
+        writeln!(f)?;
+        match checks.first().map(|(_, check)| &check.missing_fields).filter(|it| !it.is_empty()) {
+            Some(names) => {
+                writeln!(f, "  fields that it does not have: {}", escaped(&listed(names)))
+            }
+            None => Ok(()),
+        }
     }
 }
 

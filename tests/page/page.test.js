@@ -2,26 +2,24 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { inspect, pointAt, press, project, ROOT, step, table, values, visit } from "./support.js";
+import { IS_FIREFOX } from "./browser.js";
+import {
+  inspect,
+  pixels,
+  pointAt,
+  press,
+  project,
+  ROOT,
+  step,
+  table,
+  text,
+  values,
+  visit,
+} from "./support.js";
+import { SCENE, SPEED, walk } from "./walk.js";
 
-const SCENE = `
-[scene]
-view = [0, 0, 100, 100]
-plot = ["x"]
-points.walker = { x = "x", y = "x" }
-`;
-const SPEED = "0.333333333333";
-
-/** @param {number[]} leaps The steps at which the trace has x grow by 11. The program adds 1. */
-function walk(leaps) {
-  const rows = ["case,step,entry,x,speed,calls", `walk,0,,0,${SPEED},`];
-  for (let at = 1, x = 0; at <= 100; at++) {
-    const beep = x + 1;
-    x += leaps.includes(at) ? 11 : 1;
-    rows.push(`walk,${at},tick,${x},,beep ${beep}`);
-  }
-  return [...rows, "short,0,,7,1.5,", "short,1,tick,8,,beep 8", ""].join("\n");
-}
+const RECORDED = [0x00, 0x72, 0xb2];
+const DIVERGED = [0xc2, 0x44, 0x00];
 
 const folder = project(SCENE, { "walk.csv": walk([20, 60]) });
 const walked = inspect(folder, "walk.csv");
@@ -30,7 +28,10 @@ test("it opens at the first divergence, with the text of inspect", () =>
   visit(walked, async (page) => {
     assert.equal(walked.status, 1);
     assert.equal(await step(page), 20);
-    assert.equal(await page.textContent("#summary"), "emulator: 2 divergences in 101 steps");
+    assert.match(
+      await text(page, "#totals"),
+      /^emulator: diverged;.* 101 steps.*2 steps diverged$/,
+    );
     assert.equal(await page.textContent("#explanation"), walked.stdout);
     assert.deepEqual((await table(page))[0], ["differs", "x", "30", "20"]);
     assert.deepEqual(await values(page, "speed"), [SPEED, SPEED]);
@@ -91,8 +92,8 @@ test("pointing at the path shows that step, also after dragging the scene", () =
 test("playing runs to the end of the case, and the search box adds a plot", () =>
   visit(walked, async (page) => {
     await press(page, ".", ".", "Space");
-    await page.locator("#step", { hasText: "100" }).waitFor();
-    assert.equal(await page.textContent("#play"), "Play");
+    await page.locator("#play", { hasText: "Play" }).waitFor();
+    assert.equal(await step(page), 100);
     await press(page, "/", "p", "e");
     assert.deepEqual(
       (await table(page)).map((line) => line[1]),
@@ -104,42 +105,33 @@ test("playing runs to the end of the case, and the search box adds a plot", () =
 
 test("a free run goes on after its one divergence", () =>
   visit(inspect(folder, "walk.csv", "--free-run"), async (page) => {
-    assert.equal(await page.textContent("#summary"), "emulator: 1 divergence in 101 steps");
+    assert.match(await text(page, "#totals"), / 101 steps.*; 1 step diverged$/);
     await press(page, "End");
     assert.deepEqual(await values(page, "x"), ["120", "100"]);
     assert.match((await page.textContent("#standing")) ?? "", /after the case has diverged/);
   }));
 
-test("late divergences say how to get their explanation", () => {
-  const leaps = Array.from({ length: 50 }, (_, index) => 2 * index + 2);
-  return visit(inspect(project("", { "walk.csv": walk(leaps) }), "walk.csv"), async (page) => {
-    await press(page, "End");
-    assert.match(
-      (await page.textContent("#explanation")) ?? "",
-      /the first 36 divergences.*--step 100\./,
-    );
-  });
-});
-
 test("it needs no scene and no divergence, and shows no state after a fault", () =>
   visit(inspect(path.join(ROOT, "examples/tiny"), "traces/walk.csv"), async (page) => {
-    assert.equal(await page.textContent("#summary"), "emulator: no divergence in 4 steps");
+    assert.match(await text(page, "#totals"), /^emulator: equal;.* 4 steps/);
     assert.equal(await page.locator("#scene").count(), 0);
-    assert.ok(await page.isDisabled("#next"));
+    assert.equal(await page.getAttribute("#next", "aria-disabled"), "true");
     assert.deepEqual(await page.locator(".chip").allTextContents(), ["beep()", "x"]);
     await press(page, "]", "End");
     assert.deepEqual(await values(page, "result"), ["EDIVIDE", "EDIVIDE"]);
     assert.deepEqual(await values(page, "x"), ["–", "–"]);
   }));
 
-test("the pinball table is drawn, and redrawn in the dark", () =>
+const skip = IS_FIREFOX && "the driver cannot change Firefox's colour scheme";
+test("the pinball table is drawn, and redrawn in the dark", { skip }, () =>
   visit(inspect(ROOT, "traces/measured.csv"), async (page) => {
-    assert.match((await page.textContent("#summary")) ?? "", /^port: no divergence/);
+    assert.match(await text(page, "#totals"), /^port: equal/);
     const light = await page.locator("#scene").screenshot();
     await page.emulateMedia({ colorScheme: "dark" });
     assert.notDeepEqual(await page.locator("#scene").screenshot(), light);
-    assert.match((await page.textContent("#scene-hint")) ?? "", /^Scroll/);
-  }));
+    assert.match((await page.textContent("#scene-hint")) ?? "", /^× diverges/);
+  }),
+);
 
 test("names and values from files stay text", () => {
   const name = `</script><!--<img src=x onerror=alert(1)>'"&amp;`;
@@ -178,7 +170,7 @@ test("a step that changes memory outside the fields is not shown as equal", asyn
   await visit(made, async (page) => {
     assert.equal(await step(page), 2);
     assert.equal(await page.textContent("#standing"), "Could not judge");
-    assert.match((await page.textContent("#summary")) ?? "", /could not judge/i);
+    assert.equal(await text(page, "#status"), "could not judge");
     assert.match((await page.textContent("#explanation")) ?? "", /"i16@dgroup:0010"/);
   });
 });
@@ -193,7 +185,7 @@ test("a port is held to the emulator in what the trace does not state", async ()
   const made = inspect(project("", files), "t.csv", "--port", "sh port.sh");
   assert.equal(made.status, 1);
   await visit(made, async (page) => {
-    assert.equal(await page.textContent("#summary"), "port: 1 divergence in 1 step");
+    assert.match(await text(page, "#totals"), /^port: diverged;.* 1 step diverged$/);
     assert.deepEqual(await values(page, "result"), ["25", "26"]);
   });
 });
@@ -228,4 +220,47 @@ test("the vendored uPlot is the pinned package's", () => {
       file,
     );
   }
+});
+
+test("results are plotted by value, and a lone one as a point", () => {
+  const rows = ["case,step,entry,result", "many,0,,", "many,1,share 2,50", "many,2,share 100,1"];
+  rows.push("many,3,share 1,100", "many,4,share 10,10", "one,0,,", "one,1,share 4,25", "");
+  const made = inspect(project('[scene]\nplot = ["x"]', { "t.csv": rows.join("\n") }), "t.csv");
+  return visit(made, async (page) => {
+    await page.click("[aria-label='Remove the plot of x']");
+    await page.click("#values button:text-is('result')");
+    const curve = await pixels(page, "#plots canvas", RECORDED);
+    const [left, right] = [Math.min, Math.max].map((end) => end(...curve.map(([x]) => x)));
+    /** @param {number} at Gives the middle of the curve at a step. Up is less. */
+    const height = (at) => {
+      const near = curve.filter(([x]) => Math.abs(x - left - ((at - 1) / 3) * (right - left)) < 9);
+      return near.map(([, y]) => y);
+    };
+    const [fifty, one, hundred] = [height(1)[0], Math.max(...height(2)), Math.min(...height(3))];
+    assert.ok(
+      Math.abs((one - fifty) / (one - hundred) - 49 / 99) < 0.03,
+      `${[fifty, one, hundred]}`,
+    );
+    await press(page, "]");
+    await page.mouse.move(0, 0);
+    assert.ok((await pixels(page, "#plots canvas", RECORDED)).length > 20);
+  });
+});
+
+test("the scene's cross is on the point that differs", () => {
+  const scene = `[scene]
+view = [0, 0, 100, 100]
+points.still = { x = "seed", y = "seed" }
+points.walker = { x = "x", y = "x" }`;
+  const rows = "step,entry,x,seed,result\n0,,69,10,\n1,tick,80,,70\n2,tick,81,,81\n3,tick,82,,0\n";
+  return visit(inspect(project(scene, { "t.csv": rows }), "t.csv"), async (page) => {
+    const box = await page.locator("#scene").boundingBox();
+    const cross = await pixels(page, "#scene-still", DIVERGED);
+    assert.ok(box && cross.length > 0);
+    const walker = 10 + 0.8 * (box.width - 20);
+    assert.deepEqual(
+      cross.filter(([x]) => Math.abs(x - walker) > 8),
+      [],
+    );
+  });
 });

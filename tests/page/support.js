@@ -37,6 +37,17 @@ export function project(more, files) {
   return folder;
 }
 
+/** @param {string} folder @param {string} command Runs it as if it were pasted into a shell. */
+export function shell(folder, command) {
+  const PATH = `${path.dirname(PROGRAM)}${path.delimiter}${process.env.PATH}`;
+  return spawnSync(command, {
+    shell: true,
+    cwd: folder,
+    encoding: "utf8",
+    env: { ...process.env, PATH },
+  });
+}
+
 /** @param {string} folder @param {string[]} args */
 export function inspect(folder, ...args) {
   const file = path.join(fs.mkdtempSync(path.join(scratch, "page-")), "page.html");
@@ -92,7 +103,7 @@ export async function values(page, name) {
 
 /** @param {Page} page */
 export async function step(page) {
-  return Number(await page.textContent("#step"));
+  return Number(await page.inputValue("#step"));
 }
 
 /** @param {Page} page @param {string[]} keys */
@@ -105,4 +116,29 @@ export async function pointAt(page, selector, across) {
   const box = await page.locator(selector).first().boundingBox();
   assert.ok(box);
   await page.mouse.move(box.x + box.width * across, box.y + box.height / 2);
+}
+
+/** @param {Page} page @param {string} selector */
+export async function text(page, selector) {
+  return (await page.textContent(selector)) ?? "";
+}
+
+/**
+ * Gives x and y of each pixel of a canvas that has this colour, once it has been drawn.
+ * @param {Page} page @param {string} selector @param {number[]} colour
+ */
+export function pixels(page, selector, colour) {
+  return page
+    .locator(selector)
+    .evaluate(async (/** @type {HTMLCanvasElement} */ canvas, wanted) => {
+      await new Promise((done) => globalThis.requestAnimationFrame(() => setTimeout(done)));
+      const { width, height } = canvas;
+      const data = canvas.getContext("2d")?.getImageData(0, 0, width, height).data ?? [];
+      const found = [];
+      for (let at = 0; at < width * height; at++) {
+        const isAlike = wanted.every((it, part) => Math.abs(data[4 * at + part] - it) < 8);
+        if (isAlike && data[4 * at + 3] > 200) found.push([at % width, Math.floor(at / width)]);
+      }
+      return found;
+    }, colour);
 }

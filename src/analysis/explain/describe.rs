@@ -9,7 +9,7 @@ use super::explanation::VERSION;
 use super::rerun::Rerun;
 use super::tracer::{Executed, Tracer};
 use super::{Cause, Change, Events, Explanation, Group, Inspector, Site, StepId};
-use crate::compare::{Basis, Difference, Judge, MissingInputs, Status, Unstated};
+use crate::compare::{Basis, Difference, Judge, MissingInputs, NO_PORT_NOTE, Status, Unstated};
 use crate::engine::Engine;
 use crate::machine::GuestMemory;
 use crate::spec::{Event, Field, Place, Step, Target};
@@ -108,9 +108,7 @@ impl Inspector {
             (None, Some(_)) => explanation.notes.push(
                 "the emulator itself does not reproduce this row, so the port is not judged".into(),
             ),
-            (_, None) => {
-                explanation.notes.push("there is no port, so only the emulator was checked".into())
-            }
+            (_, None) => explanation.notes.push(NO_PORT_NOTE.into()),
             _ => {}
         }
         explanation

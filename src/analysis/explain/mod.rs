@@ -29,7 +29,7 @@ use crate::compare::{
     Engines, Injection, Mode, Options, Replay, RowStatus, Status, narrowing_notes,
 };
 use crate::engine::{Before, Engine};
-use crate::spec::{State, Target};
+use crate::spec::{Mark, State, Target};
 use crate::trace::{Header, Row};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -89,6 +89,7 @@ impl Inspector {
         }
         explanation.blind_spots = rerun.blind_spots;
         explanation.unnamed_inputs = self.engines.original.unnamed_inputs()?;
+        explanation.notes.extend(self.mark_notes(&explanation));
         if let Some(step) = earlier_divergence {
             explanation.notes.push(format!("step {step} of this case differs already"));
         }
@@ -100,6 +101,18 @@ impl Inspector {
         explanation.notes.extend(narrowing_notes(&self.engines.original));
         explanation.notes.extend(assumptions);
         Ok(explanation)
+    }
+
+    /// A mark excuses nothing here, but its reason may save the search.
+    fn mark_notes(&self, Explanation { id, engine, differs, .. }: &Explanation) -> Vec<String> {
+        let marks = self.target.marks_of(&self.trace).into_iter();
+        let marks =
+            marks.filter(|it| *differs && it.is_for(engine) && it.covers(&id.case, id.step));
+        let note = |Mark { place, fields, reason, .. }: &Mark| match &fields[..] {
+            [] => format!("{place} marks this step as a known divergence: {reason}"),
+            _ => format!("{place} marks `{}` as a known divergence: {reason}", fields.join("`, `")),
+        };
+        marks.map(note).collect()
     }
 
     /// Runs the case from its start, so that state outside the fields is right too.

@@ -1,5 +1,7 @@
 //! One page that holds a timeline and all that is needed to step through it.
 
+mod overview;
+
 use std::collections::BTreeMap;
 use std::io::Write;
 
@@ -8,6 +10,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use self::overview::Overview;
+use super::shell::InspectCommand;
 use crate::analysis::explain::timeline::Timeline;
 use crate::compare::{Mode, Verdict};
 use crate::spec::{Backdrop, Target};
@@ -15,8 +19,11 @@ use crate::spec::{Backdrop, Target};
 const MAX_BACKDROP_BYTES: usize = 16 << 20;
 
 const BODY: &str = include_str!("page/body.html");
-const STYLE: &str =
-    concat!(include_str!("vendor/uplot/uPlot.min.css"), include_str!("page/style.css"));
+const STYLE: &str = concat!(
+    include_str!("vendor/uplot/uPlot.min.css"),
+    include_str!("page/style.css"),
+    include_str!("page/layout.css")
+);
 const UPLOT: &str = concat!(
     "/*\n",
     include_str!("vendor/uplot/LICENSE"),
@@ -25,16 +32,21 @@ const UPLOT: &str = concat!(
 );
 
 /// Each comes after those that it imports, because they are joined into one module.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 15] = [
     include_str!("page/dom.js"),
     include_str!("page/timeline.js"),
     include_str!("page/marks.js"),
     include_str!("page/view.js"),
+    include_str!("page/link.js"),
+    include_str!("page/axis.js"),
+    include_str!("page/pointer.js"),
     include_str!("page/plots.js"),
     include_str!("page/scene.js"),
     include_str!("page/values.js"),
     include_str!("page/verdict.js"),
+    include_str!("page/keys.js"),
     include_str!("page/controls.js"),
+    include_str!("page/tabs.js"),
     include_str!("page/main.js"),
 ];
 
@@ -89,11 +101,14 @@ impl Page<'_> {
             .map(|field| json!({ "name": field.name, "isNumber": field.scalar.is_number() }))
             .collect();
         let trace = self.verdict.traces.first().context("there is no trace")?;
+        let cases = self.timeline.cases.iter();
+        let case_options: Vec<_> = cases.map(|it| InspectCommand::case_option(&it.name)).collect();
         let about = json!({
             "trace": trace.trace,
             "engine": trace.checks.last().map(|it| &it.against),
-            "status": self.verdict.status(),
-            "verdict": super::plain_text(self.verdict),
+            "overview": Overview::new(self.verdict, trace, self.timeline),
+            "command": InspectCommand::new(&self.verdict.inspect_with, &trace.trace),
+            "caseOptions": case_options,
             "isFreeRun": self.mode != Mode::Resuming,
             "fields": fields,
             "points": scene.points,
@@ -107,9 +122,15 @@ impl Page<'_> {
     }
 }
 
+/// The modules without their imports.
 fn script() -> String {
-    let lines = MODULES.iter().flat_map(|module| module.lines());
-    lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
+    let mut is_import = false;
+    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| {
+        let is_left_out = is_import || line.starts_with("import ");
+        is_import = is_left_out && !line.ends_with(';');
+        !is_left_out
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The hash that lets exactly this text run. A browser reads CR LF as LF before it hashes.

@@ -1,10 +1,12 @@
 // Buttons, keys, the slider and playback.
 import { byId, clamp, colour, counted, element, clearedContext, setText } from "./dom.js";
+import { listenToKeys } from "./keys.js";
 import { markKinds, stamp } from "./marks.js";
 import { cases, countUpTo, divergences, standings } from "./timeline.js";
 import { view } from "./view.js";
 
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
+const stepBox = /** @type {HTMLInputElement} */ (byId("step"));
 const caseList = /** @type {HTMLSelectElement} */ (byId("case"));
 const speedList = /** @type {HTMLSelectElement} */ (byId("speed"));
 
@@ -46,7 +48,7 @@ function changeSpeed(by) {
   speedList.selectedIndex = clamp(speedList.selectedIndex + by, 0, speedList.length - 1);
 }
 
-/** @type {{keys: string[], button?: string, act: (stride: number) => void}[]} */
+/** @type {(import("./keys.js").Shortcut & {button?: string})[]} */
 const ACTIONS = [
   { keys: ["ArrowLeft"], button: "back", act: (stride) => go(view.row - stride) },
   { keys: ["ArrowRight"], button: "forward", act: (stride) => go(view.row + stride) },
@@ -66,14 +68,14 @@ const ACTIONS = [
   { keys: ["?"], act: () => byId("help").togglePopover() },
 ];
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const { target, key } = event;
-  const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
-  const action = ACTIONS.find(({ keys }) => keys.includes(key));
-  if (!action || isShortcut || target === byId("search")) return;
-  event.preventDefault();
-  action.act(event.shiftKey ? 10 : 1);
+function showStep() {
+  stepBox.valueAsNumber = view.row - view.case.first;
+}
+
+function goToTypedStep() {
+  const [step, { first, last }] = [Math.round(stepBox.valueAsNumber), view.case];
+  if (Number.isNaN(step)) showStep();
+  else go(clamp(first + step, first, last));
 }
 
 /** Shows where the case diverges, and which part of it the plots cover. */
@@ -116,22 +118,33 @@ function drawLegend() {
 
 export function startControls() {
   for (const { button, act } of ACTIONS) if (button) byId(button).onclick = () => act(1);
-  document.onkeydown = onKey;
+  listenToKeys(ACTIONS);
   for (const { name, first, last } of cases) {
     const count = countUpTo(divergences, last) - countUpTo(divergences, first - 1);
     caseList.add(new Option(count > 0 ? `${name} (${counted(count, "divergence")})` : name));
   }
   caseList.onchange = () => go(cases[caseList.selectedIndex].first);
   slider.oninput = () => go(view.case.first + slider.valueAsNumber);
+  stepBox.onfocus = () => {
+    pause();
+    stepBox.select();
+  };
+  stepBox.onchange = goToTypedStep;
+  stepBox.onkeydown = ({ key }) => {
+    if (key === "Escape") showStep();
+    if (key === "Enter") stepBox.blur();
+  };
   view.on(["case"], () => {
     caseList.selectedIndex = cases.indexOf(view.case);
-    slider.max = String(view.case.last - view.case.first);
+    slider.max = stepBox.max = String(view.case.last - view.case.first);
     setText(byId("steps"), slider.max);
   });
   view.on(["row"], () => {
     slider.valueAsNumber = view.pinned - view.case.first;
-    byId("next").toggleAttribute("disabled", nextDivergence() === undefined);
-    byId("previous").toggleAttribute("disabled", previousDivergence() === undefined);
+    showStep();
+    // A button that is really disabled would swallow the keys while it has the focus.
+    byId("next").ariaDisabled = String(nextDivergence() === undefined);
+    byId("previous").ariaDisabled = String(previousDivergence() === undefined);
   });
   view.on(["case", "span", "look"], drawOverview);
   new ResizeObserver(drawOverview).observe(slider);

@@ -55,3 +55,27 @@ export function counted(count, noun) {
 export function clamp(value, low, high) {
   return Math.max(low, Math.min(high, value));
 }
+
+/** @param {Element} node */
+export function canScroll(node) {
+  const isBox = node === document.scrollingElement || getComputedStyle(node).overflowY === "auto";
+  return isBox && node.scrollHeight > node.clientHeight + 1;
+}
+
+/**
+ * Takes the wheel only where it is not needed for scrolling. Ctrl or a pinch always takes it.
+ * @param {HTMLElement} node
+ * @param {(event: WheelEvent, isSideways: boolean) => void} listener
+ */
+export function onSpareWheel(node, listener) {
+  /** @param {Element | null} inner @returns {boolean} */
+  const scrolls = (inner) => inner !== null && (canScroll(inner) || scrolls(inner.parentElement));
+  /** @param {WheelEvent} event */
+  const take = (event) => {
+    const isSideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
+    if (!event.ctrlKey && !isSideways && scrolls(node)) return;
+    event.preventDefault();
+    listener(event, isSideways);
+  };
+  node.addEventListener("wheel", take, { passive: false });
+}

@@ -1,6 +1,6 @@
 // Events and state changes in the trace, each kind with its own colour and shape.
 import { colour } from "./dom.js";
-import { calls, caseAt, countUpTo, fields, stored } from "./timeline.js";
+import { calls, countUpTo, fields, stored } from "./timeline.js";
 
 /** A field with at most this many values is a state. */
 const FEW_VALUES = 8;
@@ -17,7 +17,17 @@ const SHAPES = [
   [-2, -5, 2, -5, 2, -2, 5, -2, 5, 2, 2, 2, 2, 5, -2, 5, -2, 2, -5, 2, -5, -2, -2, -2],
 ];
 
-/** @typedef {{name: string, rows: number[], style: number, isShown: boolean}} MarkKind */
+/**
+ * @typedef {object} MarkKind
+ * @property {string} name
+ * @property {number[]} rows
+ * @property {import("./timeline.js").Column[]} fields Those that it is a change of.
+ * @property {number} style
+ * @property {boolean} isShown
+ */
+
+/** @param {string} name */
+const familyOf = (name) => name.replaceAll(/\[\d+\]/g, "[]");
 
 function findKinds() {
   /** @type {Map<string, Set<number>>} */
@@ -29,15 +39,8 @@ function findKinds() {
       for (let row = first; row <= last; row++) add(`${event.split(" ")[0]}()`, row);
     }
   });
-  for (const { name, recorded } of fields) {
-    const { rows, values } = recorded;
-    if (!hasFewValues(values)) continue;
-    const family = name.replaceAll(/\[\d+\]/g, "[]");
-    rows.forEach((row, index) => {
-      const isChange =
-        row !== caseAt(row).first && values[index] !== null && values[index - 1] !== null;
-      if (isChange) add(family, row);
-    });
+  for (const field of fields.filter(({ recorded }) => hasFewValues(recorded.values))) {
+    for (const row of field.recorded.rows) if (field.changesAt(row)) add(familyOf(field.name), row);
   }
   return [...found].map(([name, rows]) => ({ name, rows: [...rows].sort((a, b) => a - b) }));
 }
@@ -51,6 +54,7 @@ export function hasFewValues(values) {
 /** @type {MarkKind[]} */
 export const markKinds = findKinds().map((kind, style) => ({
   ...kind,
+  fields: fields.filter(({ name }) => familyOf(name) === kind.name),
   style,
   isShown: style < KINDS_SHOWN_FIRST && kind.rows.length <= Math.max(20, stored.rows / 8),
 }));
@@ -78,7 +82,7 @@ export function stamp(ctx, { style }, spots) {
  * Draws the marks of some rows. Those that would cover each other appear on zooming in.
  * @param {CanvasRenderingContext2D} ctx
  * @param {{first: number, last: number}} span
- * @param {(row: number) => number[] | null} spotOf
+ * @param {(row: number, kind: MarkKind) => number[] | null} spotOf
  */
 export function drawMarks(ctx, { first, last }, spotOf, spacing = MARK_SPACING) {
   for (const kind of markKinds.filter(({ isShown }) => isShown)) {
@@ -87,7 +91,7 @@ export function drawMarks(ctx, { first, last }, spotOf, spacing = MARK_SPACING) 
       countUpTo(kind.rows, first - 1),
       countUpTo(kind.rows, last),
     )) {
-      const spot = spotOf(row);
+      const spot = spotOf(row, kind);
       if (spot) spots.set(spot.map((place) => Math.floor(place / spacing)).join(), spot);
     }
     stamp(ctx, kind, spots.values());

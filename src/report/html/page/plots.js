@@ -1,12 +1,15 @@
 // Fields against time, one above the other.
+import { chartFrame, shownSteps, WHOLE_TICKS } from "./axis.js";
 import { byId, clamp, colour, element, setText } from "./dom.js";
 import { drawMarks, hasFewValues } from "./marks.js";
-import { standings } from "./timeline.js";
+import { listenToPointer, zoomToSelection } from "./pointer.js";
+import { results, standings, toNumber } from "./timeline.js";
 import { view } from "./view.js";
 
 /** @typedef {import("./timeline.js").Column} Column */
 
-const PLOT_HEIGHTS = { least: 84, most: 240, heading: 25, axis: 24 };
+const PLOT_HEIGHTS = { least: 72, most: 265, heading: 22 };
+const FEW_STEPS = 12;
 const LONGEST_LABEL = 9;
 
 class Plot {
@@ -14,22 +17,19 @@ class Plot {
   #recorded = element("span", "recorded");
   #replayed = element("span", "replayed");
 
-  /** @param {Column} column @param {number[]} steps @param {boolean} hasAxis */
-  constructor(column, steps, hasAxis) {
+  /** @param {Column} column @param {number[]} steps */
+  constructor(column, steps) {
     this.column = column;
-    this.hasAxis = hasAxis;
     const close = element("button", "plain", "×");
     close.ariaLabel = close.title = `Remove the plot of ${column.name}`;
     close.onclick = () => view.togglePlot(column);
     const name = element("b", "", column.name);
     const heading = element("figcaption", "", name, this.#recorded, this.#replayed, close);
     const figure = byId("plots").appendChild(element("figure", "", heading));
-    /** @type {Map<string, number>} A field that is not a number gets a level for each value. */
-    const levels = new Map();
-    /** @param {string} text */
-    const level = (text) => levels.get(text) ?? levels.set(text, levels.size).size - 1;
-    const curves = column.curves(view.case, column.isNumber ? undefined : level);
-    const options = this.#options(column.isNumber ? null : [...levels.keys()]);
+    const labels = levelsOf(column);
+    const levels = new Map(labels?.map((text, level) => [text, level]));
+    const curves = column.curves(view.case, labels ? (text) => levels.get(text) ?? null : toNumber);
+    const options = this.#options(labels);
     this.chart = new uPlot(options, [steps, curves.recorded, whereApart(curves)], figure);
     this.chart.over.append(this.#playhead);
     listenToPointer(this.chart);
@@ -38,25 +38,18 @@ class Plot {
   /** @param {string[] | null} labels @returns {uPlot.Options} */
   #options(labels) {
     const isState = labels !== null || hasFewValues(this.column.recorded.values);
-    const line = {
-      points: { show: false },
-      ...(isState && { paths: uPlot.paths.stepped?.({ align: 1 }) }),
-    };
-    const grid = { stroke: () => colour("line"), width: 1 };
-    const axis = {
-      stroke: () => colour("faint"),
-      grid,
-      ticks: { show: false },
-      font: "11px system-ui",
-    };
-    const incrs = [...Array(10).keys()].flatMap((power) => [1, 2, 5].map((it) => it * 10 ** power));
+    const line = isState ? { paths: uPlot.paths.stepped?.({ align: 1 }) } : {};
+    const points = { show: false, filter: dottedSteps };
     /** @type {uPlot.Axis.Values} */
     const values = (_, ticks) =>
       ticks.map((tick) => (labels ? shortened(labels[tick] ?? "") : tickText(tick)));
     return {
       ...this.#size(),
-      padding: [6, 28, this.hasAxis ? 0 : 6, 0],
-      legend: { show: false },
+      ...chartFrame(
+        { size: 0, values: () => [] },
+        { values, ...(labels && { incrs: WHOLE_TICKS }) },
+        6,
+      ),
       cursor: {
         x: false,
         y: false,
@@ -64,21 +57,21 @@ class Plot {
         drag: { setScale: false, dist: 4 },
         bind: { dblclick: () => null },
       },
-      scales: { x: { time: false, range: shownSteps } },
-      axes: [
-        {
-          ...axis,
-          incrs,
-          space: 70,
-          size: this.hasAxis ? PLOT_HEIGHTS.axis : 0,
-          ...(!this.hasAxis && { values: () => [] }),
-        },
-        { ...axis, values, space: 16, size: 68, ...(labels && { incrs }) },
-      ],
       series: [
         {},
-        { ...line, stroke: () => colour("recorded"), width: 2 },
-        { ...line, stroke: () => colour("replayed"), width: 1.5, dash: [5, 2] },
+        {
+          ...line,
+          stroke: () => colour("recorded"),
+          width: 2,
+          points: { ...points, size: 7, fill: () => colour("recorded") },
+        },
+        {
+          ...line,
+          stroke: () => colour("replayed"),
+          width: 1.5,
+          dash: [5, 2],
+          points: { ...points, size: 10, width: 2, fill: "transparent" },
+        },
       ],
       hooks: {
         drawClear: [shadeDivergences],
@@ -90,12 +83,9 @@ class Plot {
 
   #size() {
     const { clientWidth, clientHeight } = byId("plots");
-    const { least, most, heading, axis } = PLOT_HEIGHTS;
-    const share = Math.floor((clientHeight - axis) / view.plotted.size) - heading;
-    return {
-      width: clientWidth,
-      height: clamp(share, least - heading, most) + (this.hasAxis ? axis : 0),
-    };
+    const { least, most, heading } = PLOT_HEIGHTS;
+    const share = Math.floor(clientHeight / view.plotted.size);
+    return { width: clientWidth, height: clamp(share, least, most) - heading };
   }
 
   resize() {
@@ -133,10 +123,32 @@ function whereApart({ recorded, replayed }) {
   );
 }
 
-/** @returns {[number, number]} */
-function shownSteps() {
-  const first = view.span.first - view.case.first;
-  return [first, Math.max(first + 1, view.span.last - view.case.first)];
+/**
+ * Gives the values in order if each needs a level of its own, and `null` if they are numbers.
+ * @param {Column} column
+ */
+function levelsOf(column) {
+  if (column.isNumber) return null;
+  const texts = column.valuesIn(view.case);
+  if (column === results && texts.some((text) => toNumber(text) !== null)) return null;
+  return texts.sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
+/**
+ * Each of a few steps gets a dot, and so does a value between two gaps, which has no line.
+ * @param {uPlot} chart
+ * @param {number} series
+ */
+function dottedSteps(chart, series) {
+  const [curve, [first, last]] = [chart.data[series], shownSteps()];
+  /** @param {number} step */
+  const has = (step) => typeof curve[step] === "number";
+  const dotted = [];
+  for (let step = first; step <= last; step++) {
+    const isLone = !has(step - 1) && !has(step + 1);
+    if (has(step) && (isLone || last - first <= FEW_STEPS)) dotted.push(step);
+  }
+  return dotted;
 }
 
 /** @param {string} text */
@@ -196,55 +208,15 @@ function markCurve(chart) {
   ctx.restore();
 }
 
-/** @param {uPlot} chart */
-function zoomToSelection(chart) {
-  const { left, width } = chart.select;
-  if (width === 0) return;
-  const [from, to] = [chart.posToVal(left, "x"), chart.posToVal(left + width, "x")];
-  chart.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-  view.show(view.case.first + from, to - from);
-}
-
-/** @param {uPlot} chart */
-function listenToPointer(chart) {
-  const { over } = chart;
-  /** @param {MouseEvent} event */
-  const rowAt = ({ clientX }) => {
-    const step = Math.round(chart.posToVal(clientX - over.getBoundingClientRect().left, "x"));
-    return clamp(view.case.first + step, view.span.first, view.span.last);
-  };
-  over.onpointermove = (event) => view.point(rowAt(event));
-  over.onpointerleave = () => view.point(null);
-  over.onclick = (event) => view.pin(rowAt(event));
-  over.ondblclick = () => view.showAll();
-  over.addEventListener(
-    "wheel",
-    (event) => {
-      event.preventDefault();
-      const { first, last } = view.span;
-      if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-        view.show(
-          first + Math.sign(event.deltaX || event.deltaY) * Math.ceil((last - first) / 10),
-          last - first,
-        );
-      } else {
-        view.zoom(2 ** clamp(event.deltaY / 250, -1, 1), rowAt(event));
-      }
-    },
-    { passive: false },
-  );
-}
-
 export function startPlots() {
   /** @type {Plot[]} */
   let plots = [];
   view.on(["case", "plots"], () => {
     plots.forEach(({ chart }) => chart.destroy());
     byId("plots").replaceChildren();
+    byId("plots").scrollTo(0, 0);
     const steps = [...Array(view.case.last - view.case.first + 1).keys()];
-    plots = [...view.plotted].map(
-      (column, index) => new Plot(column, steps, index === view.plotted.size - 1),
-    );
+    plots = [...view.plotted].map((column) => new Plot(column, steps));
   });
   view.on(["span"], () => plots.forEach((plot) => plot.showSpan()));
   view.on(["row"], () => plots.forEach((plot) => plot.showRow()));

@@ -1,7 +1,7 @@
 // Both paths over the backdrop. What stays put while time runs is on a canvas of its own.
-import { byId, clamp, colour, clearedContext } from "./dom.js";
+import { byId, clamp, colour, clearedContext, onSpareWheel } from "./dom.js";
 import { drawMarks } from "./marks.js";
-import { about, countUpTo, divergences, fields, SIDES } from "./timeline.js";
+import { about, countUpTo, divergences, fields, isDivergence, SIDES } from "./timeline.js";
 import { view } from "./view.js";
 
 /** @typedef {import("./timeline.js").Side} Side */
@@ -14,10 +14,25 @@ const LINE_WIDTHS = { recorded: 2.5, replayed: 2 };
 /** A move across more of the scene than this is drawn as a jump, not as a way. */
 const LEAP_SHARE = 1 / 3;
 
+/**
+ * A point's coordinates, and the other fields of a struct that holds only this point.
+ * @param {number} x
+ * @param {number} y
+ */
+function fieldsOf(x, y) {
+  const struct = fields[x].name.replace(/[^.]*$/, "");
+  const inside = about.points.filter((it) => fields[it.x].name.startsWith(struct));
+  const isOwn = struct !== "" && inside.length === 1;
+  return isOwn
+    ? [...fields.filter(({ name }) => name.startsWith(struct)), fields[y]]
+    : [fields[x], fields[y]];
+}
+
 function pathsOfCase() {
   return about.points.map(({ name, x, y, absent }) => ({
     name,
     absent,
+    fields: fieldsOf(x, y),
     x: fields[x].curves(view.case),
     y: fields[y].curves(view.case),
   }));
@@ -133,6 +148,24 @@ class Scene {
     return [injected ?? this.#spot(path, side, row - 1), this.#spot(path, side, row)];
   }
 
+  /**
+   * A change of a point's own field is marked on that point, and any other on the first one there.
+   * @param {number} row @param {import("./marks.js").MarkKind} kind
+   */
+  #markSpot(row, kind) {
+    const changed = kind.fields.filter((field) => field.changesAt(row));
+    const owners = this.#paths.filter((path) => changed.some((it) => path.fields.includes(it)));
+    const paths = owners.length > 0 ? owners : this.#paths;
+    return paths.map((path) => this.#spot(path, "recorded", row)).find(Boolean) ?? null;
+  }
+
+  /** @param {number} row Gives the places of the points that differ in it. */
+  #differingSpots(row) {
+    return this.#paths
+      .filter((path) => path.fields.some((field) => field.differsAt(row)))
+      .map((path) => this.#spot(path, "recorded", row) ?? this.#spot(path, "replayed", row));
+  }
+
   draw() {
     const ctx = clearedContext(this.#still);
     if (this.#backdrop.complete && this.#backdrop.naturalWidth > 0) {
@@ -144,18 +177,15 @@ class Scene {
     ctx.globalAlpha = clamp(15 / Math.sqrt(last - first), 0.12, 0.7);
     this.#drawPaths(ctx, first, last, 0.6);
     ctx.globalAlpha = 1;
-    drawMarks(ctx, view.span, (row) => this.#spot(this.#paths[0], "recorded", row), 24);
+    drawMarks(ctx, view.span, (row, kind) => this.#markSpot(row, kind), 24);
     ctx.strokeStyle = colour("diverged");
     ctx.lineWidth = 1.5;
     const crosses = new Path2D();
     const crossed = new Set();
-    for (const row of divergences.slice(
-      countUpTo(divergences, first - 1),
-      countUpTo(divergences, last),
-    )) {
-      const spot = this.#spot(this.#paths[0], "recorded", row);
+    const rows = divergences.slice(countUpTo(divergences, first - 1), countUpTo(divergences, last));
+    for (const spot of rows.flatMap((row) => this.#differingSpots(row))) {
       if (!spot || crossed.size === crossed.add(spot.map((it) => it >> 3).join()).size) continue;
-      crosses.addPath(new Path2D(`M${spot[0] - 4} ${spot[1] - 4}l8 8m0 -8l-8 8`));
+      crosses.addPath(cross(spot, 4));
     }
     ctx.stroke(crosses);
     this.drawRow();
@@ -164,6 +194,12 @@ class Scene {
   drawRow() {
     const ctx = clearedContext(this.#moving);
     this.#drawPaths(ctx, Math.max(view.case.first, view.row - TRAIL_STEPS), view.row, 1.2);
+    // This step's cross is large enough to show around the point's own dot.
+    ctx.strokeStyle = colour("diverged");
+    ctx.lineWidth = 2.5;
+    for (const spot of isDivergence(view.row) ? this.#differingSpots(view.row) : []) {
+      if (spot) ctx.stroke(cross(spot, 11));
+    }
     ctx.font = "600 12px system-ui";
     for (const path of this.#paths) {
       for (const side of SIDES) {
@@ -220,20 +256,21 @@ class Scene {
     canvas.onpointerleave = () => view.point(null);
     canvas.onclick = (event) => dragged < 4 && view.pin(this.#rowNear(event) ?? view.pinned);
     canvas.ondblclick = () => this.fit();
-    canvas.addEventListener(
-      "wheel",
-      (event) => {
-        event.preventDefault();
-        const factor = 2 ** clamp(-event.deltaY / 250, -1, 1);
-        this.#scale = this.#scale.map((scale) => scale * factor);
-        this.#shift = [event.offsetX, event.offsetY].map(
-          (at, axis) => at + (this.#shift[axis] - at) * factor,
-        );
-        this.draw();
-      },
-      { passive: false },
-    );
+    onSpareWheel(canvas, (event) => {
+      const factor = 2 ** clamp(-event.deltaY / 250, -1, 1);
+      this.#scale = this.#scale.map((scale) => scale * factor);
+      this.#shift = [event.offsetX, event.offsetY].map(
+        (at, axis) => at + (this.#shift[axis] - at) * factor,
+      );
+      this.draw();
+    });
   }
+}
+
+/** @param {number[]} spot @param {number} reach */
+function cross([x, y], reach) {
+  const size = 2 * reach;
+  return new Path2D(`M${x - reach} ${y - reach}l${size} ${size}m0 ${-size}l${-size} ${size}`);
 }
 
 /** @param {number[]} from @param {number[]} to Gives one key for lines that look alike. */

@@ -2,16 +2,29 @@
 import { byId } from "./dom.js";
 
 /** @typedef {string | null} Value As spelled in a trace; null where it is not known. */
-/** @typedef {"start" | "equal" | "diverged" | "adrift" | "unjudged" | "not_run"} Standing */
+/** @typedef {Value | true | [string]} Answer It is `true` if as recorded, and a list if rounded. */
+/**
+ * @typedef {"start" | "equal" | "rounded" | "diverged" | "adrift" | "unjudged" | "not_run"
+ *   | "not_ported"} Standing
+ */
 /** @typedef {"recorded" | "replayed"} Side */
 /** @template T @typedef {{gaps: number[], values: T[]}} StoredTrack */
-/** @typedef {{recorded: StoredTrack<Value>, replayed: StoredTrack<Value | true>}} StoredColumn */
+/** @typedef {{recorded: StoredTrack<Value>, replayed: StoredTrack<Answer>}} StoredColumn */
+/**
+ * @typedef {object} Overview
+ * @property {string} status Of the whole trace on every engine, as in JSON reports.
+ * @property {string} word
+ * @property {string[]} totals
+ * @property {string[]} caveats
+ * @property {string} whole What `replay` prints.
+ */
 /**
  * @typedef {object} About
  * @property {string} trace
  * @property {string} engine
- * @property {string} status Of the whole trace on every engine, as in JSON reports.
- * @property {string} verdict What `replay` prints.
+ * @property {Overview} overview
+ * @property {{head: string, tail: string} | null} command What goes around `--case` and `--step`.
+ * @property {(string | null)[]} caseOptions
  * @property {boolean} isFreeRun
  * @property {{name: string, isNumber: boolean}[]} fields
  * @property {{name: string, x: number, y: number, absent: number[] | null}[]} points
@@ -29,9 +42,12 @@ import { byId } from "./dom.js";
  * @property {StoredTrack<Value>} entry
  * @property {StoredColumn} result
  * @property {StoredColumn} calls
+ * @property {StoredColumn} answers
+ * @property {StoredColumn} digest
  * @property {StoredTrack<Standing>} standing
  * @property {number[]} divergences
- * @property {[number, string][]} failures
+ * @property {number[]} known
+ * @property {StoredTrack<Value>} message
  */
 /** @typedef {{name: string, first: number, last: number}} Case */
 
@@ -95,12 +111,35 @@ export class Column {
   /** @param {Side} side @param {number} row */
   at(side, row) {
     const value = this[side].at(row);
-    return value === true ? this.recorded.at(row) : value;
+    return value === true ? this.recorded.at(row) : spelled(value);
   }
 
   /** @param {number} row */
   differsAt(row) {
     return typeof this.replayed.at(row) === "string" && this.recorded.at(row) !== null;
+  }
+
+  /** @param {number} row Tells whether the trace's value changes in it. */
+  changesAt(row) {
+    const [before, now] = [this.recorded.at(row - 1), this.recorded.at(row)];
+    return row > caseAt(row).first && before !== null && now !== null && before !== now;
+  }
+
+  /** @param {number} row */
+  isRoundedAt(row) {
+    return Array.isArray(this.replayed.at(row));
+  }
+
+  /** @param {Case} span Gives each value that either side has in it. */
+  valuesIn(span) {
+    /** @type {Set<string>} */
+    const found = new Set();
+    for (const side of SIDES) {
+      this[side].eachRun(span, (value) => {
+        if (value !== true && value !== null) found.add(spelled(value) ?? "");
+      });
+    }
+    return [...found];
   }
 
   /**
@@ -113,7 +152,8 @@ export class Column {
     /** @param {typeof recorded} curve @returns {Parameters<Column["replayed"]["eachRun"]>[1]} */
     const filling = (curve) => (value, first, last) => {
       if (value === true) return;
-      curve.fill(value === null ? null : measure(value), first - span.first, last - span.first + 1);
+      const text = spelled(value);
+      curve.fill(text === null ? null : measure(text), first - span.first, last - span.first + 1);
     };
     this.recorded.eachRun(span, filling(recorded));
     const replayed = recorded.slice();
@@ -122,9 +162,17 @@ export class Column {
   }
 }
 
-/** @param {string} text A float that is no number is spelled as its bytes. */
-function toNumber(text) {
-  return text.startsWith("0x") ? null : Number(text);
+/** @param {Value | [string]} value */
+function spelled(value) {
+  return Array.isArray(value) ? value[0] : value;
+}
+
+/**
+ * Of several results, this gives the first. A float that is no number is spelled as its bytes.
+ * @param {string} text
+ */
+export function toNumber(text) {
+  return /^-?\d+(\.\d*)?(e[-+]?\d+)?( |$)/i.test(text) ? parseFloat(text) : null;
 }
 
 export const fields = about.fields.map(
@@ -132,10 +180,21 @@ export const fields = about.fields.map(
 );
 export const results = new Column("result", false, stored.result);
 export const calls = new Column("calls", false, stored.calls);
-export const columns = [results, calls, ...fields];
+/** These have a value only in the steps where they are what differs. */
+export const extras = [
+  new Column("answers", false, stored.answers),
+  new Column("digest", false, stored.digest),
+];
+export const columns = [results, calls, ...fields, ...extras];
+export const messages = new Track(stored.message);
 export const entries = new Track(stored.entry);
 export const standings = new Track(stored.standing);
 export const { divergences } = stored;
+
+/** @param {number} row */
+export function isDivergence(row) {
+  return divergences[countUpTo(divergences, row) - 1] === row;
+}
 
 const caseStarts = stored.cases.map(({ first }) => first);
 

@@ -1,27 +1,27 @@
 // Every field at the current step, on both sides. It is also where fields are found and plotted.
 import { byId, counted, element, setText } from "./dom.js";
-import { calls, columns, results, SIDES } from "./timeline.js";
+import { calls, columns, extras, results, SIDES } from "./timeline.js";
 import { view } from "./view.js";
 
 /** @typedef {import("./timeline.js").Column} Column */
 
 const MOST_LINES = 1000;
-const RANKS = ["differs", "changed", "steady"];
+const RANKS = ["differs", "rounded", "changed", "steady"];
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 
 /** @param {Column} column Gives an index into `RANKS`. */
 function rank(column) {
   if (column.differsAt(view.row)) return 0;
-  const now = column.at("recorded", view.row);
-  if (column === results || column === calls) return now ? 1 : 2;
-  const before = view.row > view.case.first ? column.at("recorded", view.row - 1) : null;
-  return now !== null && before !== null && now !== before ? 1 : 2;
+  if (column.isRoundedAt(view.row)) return 1;
+  const isOfStep = column === results || column === calls;
+  return (isOfStep ? column.at("recorded", view.row) : column.changesAt(view.row)) ? 2 : 3;
 }
 
 function matches() {
   const words = search.value.toLowerCase().split(/\s+/);
-  const found = columns.filter(({ name }) =>
+  const present = columns.filter((it) => !extras.includes(it) || it.differsAt(view.row));
+  const found = present.filter(({ name }) =>
     words.every((word) => name.toLowerCase().includes(word)),
   );
   return found.map((column) => ({ column, rank: rank(column) })).sort((a, b) => a.rank - b.rank);
@@ -29,7 +29,7 @@ function matches() {
 
 /** @param {Column} column */
 function makeLine(column) {
-  const parts = column.name.split(/(?=\.)/);
+  const parts = column.name.split(/(?=\.)|(?<=_)/);
   const name = element("button", "plain", ...parts.flatMap((part) => [part, element("wbr", "")]));
   name.title = "Plot this field, or remove its plot";
   name.onclick = () => view.togglePlot(column);
@@ -61,6 +61,12 @@ function showValues() {
     if (!line.parentNode || line.nextSibling !== after) body.insertBefore(line, after);
     after = line;
   }
+  const differing = columns.filter((it) => it.differsAt(view.row)).length;
+  const missed = differing - found.filter(({ rank }) => rank === 0).length;
+  setText(
+    byId("missed"),
+    missed > 0 ? `The search hides ${counted(missed, "differing value")}.` : "",
+  );
   const hidden = found.length - wanted.length;
   const more = hidden > 0 ? `${counted(hidden, "more field")}: search to see them.` : "";
   setText(byId("values-note"), found.length === 0 ? "No field has such a name." : more);
@@ -68,7 +74,13 @@ function showValues() {
 
 export function startValues() {
   view.on(["row", "plots"], showValues);
-  search.oninput = showValues;
+  const scrollToTop = () => byId("scroller").scrollTo(0, 0);
+  view.on(["arrival"], scrollToTop);
+  byId("rounded-key").hidden = !columns.some((it) => it.replayed.values.some(Array.isArray));
+  search.oninput = () => {
+    showValues();
+    scrollToTop();
+  };
   search.onkeydown = ({ key }) => {
     if (key !== "Enter" && key !== "Escape") return;
     const found = matches().map(({ column }) => column);

@@ -1,88 +1,96 @@
 // What the page says in words: about the whole trace, and about the current step.
-import { byId, counted, setText } from "./dom.js";
-import { about, columns, countUpTo, divergences, entries, standings, stored } from "./timeline.js";
+import { byId, counted, element, setText } from "./dom.js";
+import {
+  about,
+  cases,
+  columns,
+  countUpTo,
+  divergences,
+  entries,
+  fields,
+  isDivergence,
+  messages,
+  standings,
+  stored,
+} from "./timeline.js";
 import { view } from "./view.js";
 
-const failures = new Map(stored.failures);
+const knownRows = new Set(stored.known);
 
-function showSummary() {
-  let compared = 0;
-  standings.eachRun({ first: 0, last: stored.rows - 1 }, (standing, first, last) => {
-    if (standing !== "not_run") compared += last - first + 1;
-  });
-  const steps = counted(compared - stored.cases.length, "step");
-  const found =
-    divergences.length > 0 ? counted(divergences.length, "divergence") : "no divergence";
-  let summary = `${about.engine}: ${found} in ${steps}`;
-  if (about.status === "could_not_judge") summary = `could not judge; ${summary}`;
-  else if (about.status !== "equal" && divergences.length === 0)
-    summary = `the emulator diverged; ${summary}`;
+function showOverview() {
+  const { status, word, totals, caveats, whole } = about.overview;
   document.title = `${about.trace} · parity16`;
   setText(byId("trace"), about.trace);
-  setText(byId("summary"), summary);
-  byId("summary").className = about.status === "equal" ? "equal" : "diverged";
+  setText(byId("status"), word);
+  byId("status").className = status;
+  setText(byId("totals"), totals.join("\n"));
+  if (caveats.length > 0) byId("caveats").append(element("span", "", caveats.join(" · ")));
+  setText(byId("whole"), whole);
   setText(byId("mode"), about.isFreeRun ? "free run" : "injected after each divergence");
+  byId("mode").classList.toggle("usual", !about.isFreeRun);
   for (const name of document.querySelectorAll(".engine")) setText(name, about.engine);
 }
 
 /** @param {number} row */
 function headline(row) {
-  const differing = columns.filter((column) => column.differsAt(row)).length;
-  const what = differing > 0 ? counted(differing, "value") : "the digest";
-  const isPartial = () => columns.slice(2).some((column) => column.at("recorded", row) === null);
-  switch (standings.at(row)) {
+  const what = counted(columns.filter((column) => column.differsAt(row)).length, "value");
+  const standing = standings.at(row);
+  if (isDivergence(row)) {
+    const place = `${countUpTo(divergences, row)} of ${divergences.length}`;
+    if (standing !== "diverged") return `Divergence ${place}, of the emulator`;
+    return `Divergence ${place}, in ${what}${knownRows.has(row) ? ", known" : ""}`;
+  }
+  const isPartial = () => fields.some((field) => field.at("recorded", row) === null);
+  switch (standing) {
     case "start":
       return "The case starts from this state";
     case "equal":
       return isPartial() ? "Equal in what the trace has" : "Equal";
-    case "diverged":
-      return `Divergence ${countUpTo(divergences, row)} of ${divergences.length}, in ${what}`;
+    case "rounded":
+      return "Equal only at the printed precision";
     case "adrift":
       return `Differs in ${what}, after the case has diverged`;
-    case "unjudged":
-      return "Could not judge";
+    case "not_ported":
+      return "Not ported";
     case "not_run":
-      return `Not run: the ${about.engine} stopped`;
+      return `Not run: the ${about.engine} ${messages.at(row) ? "failed" : "has stopped"}`;
+    default:
+      return "Could not judge";
   }
 }
 
-/** @param {number} row @returns {string} */
-function explanation(row) {
-  const text = about.explanations[row];
-  if (text !== undefined) return text;
-  if (standings.at(row) === "diverged") {
-    const explained = counted(
-      divergences.findIndex((it) => !(it in about.explanations)),
-      "divergence",
-    );
-    const options = `--step ${row - view.case.first}${about.isFreeRun ? " --free-run" : ""}`;
-    return `This page explains the first ${explained}. For this one, run parity16 inspect with this --case and ${options}.`;
-  }
-  if (divergences.length === 0 || standings.at(row) === "unjudged") return about.verdict;
+/** @param {number} row */
+function commandHint(row) {
+  const option = about.caseOptions[cases.indexOf(view.case)];
+  if (!about.command || !option) return null;
+  const { head, tail } = about.command;
+  return `To have this step explained, run:\n${head} ${option} --step ${row - view.case.first}${tail}`;
+}
+
+/** @param {number} row Gives what is said in place of an explanation that the page lacks. */
+function substitute(row) {
   const latest = divergences[countUpTo(divergences, row) - 1] ?? -1;
-  const lead =
-    failures.get(row) ??
-    (latest < view.case.first
-      ? "Press N or P to go to a divergence and read its explanation."
-      : `The latest divergence was at step ${latest - view.case.first}. Press P to go back to it.`);
-  return latest < view.case.first ? lead : `${lead}\n\n${explanation(latest)}`;
+  const hasRun = !["start", "not_run"].includes(standings.at(row));
+  const parts = [messages.at(row), hasRun ? commandHint(row) : null];
+  if (latest === row) {
+    parts.unshift("This page explains only the first divergences.");
+  } else if (latest >= view.case.first) {
+    const step = latest - view.case.first;
+    parts.push(`The latest divergence was at step ${step}.`, about.explanations[latest] ?? null);
+  } else parts.push(about.overview.whole);
+  return parts.filter(Boolean).join("\n\n");
 }
 
 export function startVerdict() {
-  showSummary();
-  byId("verdict").classList.toggle(
-    "roomy",
-    about.status !== "equal" || Object.keys(about.explanations).length > 0,
-  );
+  showOverview();
+  const box = byId("explanation");
   view.on(["row"], () => {
-    setText(byId("step"), String(view.row - view.case.first));
-    setText(byId("entry"), entries.at(view.row) ?? "");
-    setText(byId("standing"), headline(view.row));
-    byId("standing").className = standings.at(view.row);
-    byId("explanation").classList.toggle(
-      "past",
-      standings.at(view.row) !== "diverged" && !(view.row in about.explanations),
-    );
-    setText(byId("explanation"), explanation(view.row));
+    const { row } = view;
+    setText(byId("entry"), entries.at(row) ?? "");
+    setText(byId("standing"), headline(row));
+    byId("standing").className = isDivergence(row) ? "diverged" : standings.at(row);
+    box.classList.toggle("past", !isDivergence(row) && !(row in about.explanations));
+    setText(box, about.explanations[row] ?? substitute(row));
   });
+  view.on(["arrival"], () => box.scrollTo(0, 0));
 }

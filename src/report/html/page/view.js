@@ -1,8 +1,21 @@
 // What is being looked at. The parts of the page change it here, and listen for changes.
 import { clamp } from "./dom.js";
-import { about, caseAt, cases, columns, divergences, fields, stored } from "./timeline.js";
+import {
+  about,
+  caseAt,
+  cases,
+  columns,
+  divergences,
+  fields,
+  isDivergence,
+  results,
+  stored,
+} from "./timeline.js";
 
-/** @typedef {"case" | "span" | "row" | "plots" | "look"} Change */
+/**
+ * An `arrival` is at a divergence or in another case, which should then be read from the top.
+ * @typedef {"case" | "span" | "row" | "arrival" | "plots" | "look"} Change
+ */
 
 const NARROWEST_SPAN = 4;
 /** A longer case opens on this many steps, so that its curves can be read. */
@@ -11,7 +24,8 @@ const PLOTS_AT_FIRST = 3;
 
 function firstPlots() {
   const differing = columns.filter((it) => divergences.length > 0 && it.differsAt(divergences[0]));
-  const busiest = fields.toSorted((a, b) => b.recorded.rows.length - a.recorded.rows.length);
+  const stated = [...fields, results].filter((it) => it.recorded.values.some(Boolean));
+  const busiest = stated.toSorted((a, b) => b.recorded.rows.length - a.recorded.rows.length);
   const named = about.plot.map((index) => fields[index]);
   const usual = named.length > 0 ? named : busiest.slice(0, PLOTS_AT_FIRST);
   return new Set([...differing.slice(0, 1), ...usual]);
@@ -47,7 +61,7 @@ class View {
     this.pinned = row;
     this.case = caseAt(row);
     this.span = this.#within(row - FIRST_SPAN / 2, FIRST_SPAN);
-    this.notify("case", "row");
+    this.notify("case", "row", "arrival");
   }
 
   /** @param {number} row */
@@ -60,6 +74,7 @@ class View {
       this.show(this.pinned - (last - first) / 2, last - first);
     }
     this.notify("row");
+    if (isDivergence(this.pinned)) this.notify("arrival");
   }
 
   /** @param {number | null} row */
