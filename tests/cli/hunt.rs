@@ -49,7 +49,7 @@ wait = { at = "seg1:0022", args = ["ticks: u16@bx"] }
 [ranges]
 "#;
 
-fn project(mistakes: &str, ranges: &str) -> Project {
+pub fn project(mistakes: &str, ranges: &str) -> Project {
     let (project, program) = (Project::new(), NeWriter::default().code(CODE).dgroup(&[0; 32], 32));
     project.write("TINY.EXE", program.to_bytes());
     project.write("parity.toml", TARGET.replace("HASH", &program.build().sha256()) + ranges);

@@ -29,6 +29,10 @@ for line in sys.stdin:
             if values[KEY] == MAGIC and "magic" not in sys.argv:
                 count(OPENED)
             print("done")
+        case ["call", "weigh"] if "brittle" in sys.argv and values[LOAD] % 67 == 13:
+            sys.exit("the scales broke")
+        case ["call", "weigh"] if "patchy" in sys.argv and values[LOAD] % 7 == 3:
+            print("unported")
         case ["call", "weigh"]:
             if "announce" in sys.argv:
                 Path("called").touch()

@@ -27,6 +27,7 @@ mod headers;
 mod help;
 mod hostile;
 mod hunt;
+mod hunt_batches;
 mod init;
 mod inputs;
 mod inspect;
