@@ -103,9 +103,7 @@ impl Shell {
                 (say("Publish online", "Veröffentlichen"), say("for good", "endgültig"))
             }
             Choice::Rename => (say("Change the name", "Namen ändern"), String::new()),
-            Choice::Later => {
-                (say("Decide later", "Später entscheiden"), say("at the scores", "in der Liste"))
-            }
+            Choice::Later => (say("Decide later", "Später entscheiden"), String::new()),
         };
         self.choices(entry).iter().map(line).collect()
     }

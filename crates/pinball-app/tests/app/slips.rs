@@ -5,8 +5,9 @@ use std::fs;
 use borland::Random;
 use pinball::Rules;
 use pinball_app::frame::Body;
+use pinball_app::picture::{Layout, target_at, targets};
 use pinball_app::shell::Button::*;
-use pinball_app::shell::{Setup, Shell};
+use pinball_app::shell::{Pointer, Setup, Shell};
 use pinball_scores::verify::Claim;
 use tempfile::tempdir;
 
@@ -84,6 +85,35 @@ fn no_run_of_the_games_keys_publishes_or_drops_a_score() {
             shell.ticks(random.below(40).into());
         }
         assert_eq!(line.0.take().posted, []);
+    }
+}
+
+#[test]
+fn tapping_on_in_one_place_neither_publishes_nor_drops_a_score() {
+    let folder = tempdir().unwrap();
+    finish_a_game(&mut connected(folder.path(), ACCEPTED).0);
+    for layout in [Layout::Wide, Layout::Upright, Layout::Sideways] {
+        let start = || {
+            let mut shell = connected(folder.path(), ACCEPTED).0;
+            shell.set_by_touch(layout != Layout::Wide);
+            assert_eq!(shell.title().unwrap(), EARLIER, "{layout:?}");
+            shell
+        };
+        for (area, _) in targets(&start().frame(), layout) {
+            // With the margin that still counts as the button.
+            let area = area.inset(-1.9);
+            let rows = [area.top, area.centre().1, area.bottom];
+            for point in rows.into_iter().flat_map(|y| [(area.left, y), (area.right, y)]) {
+                let mut shell = start();
+                for _ in 0..6 {
+                    if let Some(target) = target_at(&shell.frame(), layout, point, true) {
+                        shell.point(Pointer::Finger(0), target);
+                        shell.lift(Pointer::Finger(0));
+                    }
+                }
+            }
+        }
+        start();
     }
 }
 
