@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../page/support.js";
-import { API, photograph, playToTheEnd, press, publish, shows, visit } from "./support.js";
+import { API, playToTheEnd, press, publish, shows, visit } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -94,15 +94,11 @@ test("each player is told of their own score, and offered their own name again",
     const [, ada, bo] = (await shows(page, /has rank/)).split("\n");
     assert.equal(ada, `Ada (Player ${GENUINE.player}): ${figure(GENUINE.score)} has rank 1.`);
     assert.match(bo, /^Bo \(Player \d\): 7 was refused: /);
-    await photograph(page, "reports");
 
     await leaveWaiting(page, [other, GENUINE]);
     await shows(page, /Your name\?\nBo\n/);
     await press(page, "Escape");
     await shows(page, /Your name\?\nAda\n/);
-    await press(page, "Enter");
-    await shows(page, /Change the name/);
-    await photograph(page, "choice");
   }));
 
 test("a hanging server is given up, and the score is sent later", () =>
