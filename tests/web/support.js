@@ -7,6 +7,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
+import { IS_FIREFOX } from "../page/browser.js";
 import { browser, ROOT } from "../page/support.js";
 
 export const WEB = path.join(ROOT, "target/web");
@@ -148,6 +149,11 @@ export async function playToTheEnd(page) {
   return Number(/Player 1: ([\d,]+)/.exec(text)?.[1].replaceAll(",", ""));
 }
 
-/** @type {(page: Page, name: string) => Promise<Buffer>} */
-export const photograph = (page, name) =>
-  page.screenshot({ path: path.join(ROOT, "target/tmp", `web-${name}.png`) });
+/**
+ * Not in Firefox, where Playwright adds a style for it that the server's policy refuses.
+ * @type {(page: Page, name: string) => Promise<void>}
+ */
+export async function photograph(page, name) {
+  if (!IS_FIREFOX)
+    await page.screenshot({ path: path.join(ROOT, "target/tmp", `web-${name}.png`) });
+}
