@@ -112,12 +112,12 @@ pub fn learn(run: &Run, folder: &Folder, subjects: &[Subject], calls: usize) -> 
         traces.push(thinned.to_bytes(&attempt, &run.engine, count.calls)?);
     }
     let mut document = attempt.draft.document.clone();
-    add_ranges(
+    let fixed = add_ranges(
         &mut document,
         [&old, &attempt.target],
         thinned.iter().flat_map(|it| &it.steps).map(|it| it.1),
     )?;
-    let fixed = folder.parse(&document)?.ranges.fixed();
+    folder.parse(&document)?;
     folder.save_target(&document)?;
     let mut entries = Vec::new();
     for (index, (thinned, bytes)) in thinned.into_iter().zip(traces).enumerate() {

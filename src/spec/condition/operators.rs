@@ -93,6 +93,10 @@ impl Fold {
         ("max", Self::Max),
     ];
 
+    #[expect(
+        clippy::manual_try_fold,
+        reason = "a later value can settle what an unknown one left open"
+    )]
     pub(super) fn apply(self, mut values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
         match self {
             Self::All => values.fold(Some(1.0), |all, it| Binary::And.apply(all, it)),

@@ -29,7 +29,7 @@ const TABLES: [(&str, &str); 10] = [
     ("interrupts", "What becomes of each interrupt."),
     (
         "ranges",
-        "What `hunt` may put in. A range marked \"seen\" holds only the values of the traces.",
+        "What `hunt` may put in. A range marked \"seen\" holds the values of the traces, and for two equal sizes one less.",
     ),
 ];
 

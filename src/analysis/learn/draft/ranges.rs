@@ -14,11 +14,12 @@ use crate::spec::{Bounds, Scalar, Target, Value, path_pattern};
 const SIZES: RangeInclusive<f64> = 2.0..=1024.0;
 
 /// `old` is the target before this lesson. Of what that has, only ranges that were seen are widened.
+/// Gives the paths that had one value in all of `steps`.
 pub fn add_ranges<'a>(
     document: &mut Document,
     [old, target]: [&Target; 2],
     steps: impl Iterator<Item = &'a RealStep> + Clone,
-) -> Result<()> {
+) -> Result<HashSet<String>> {
     let of_fields = target.layout.fields().iter().map(|field| {
         let states = steps.clone().flat_map(|it| [&it.before, &it.step.state]);
         ends(states.map(|it| it.get(field))).filter(|_| !field.is_random_seed)
@@ -40,6 +41,8 @@ pub fn add_ranges<'a>(
         let known = &mut seen.entry(path_pattern(&path)).or_insert((scalar, key, ends)).2;
         *known = known.iter().copied().chain(ends).reduce(union);
     }
+    let unvaried = seen.iter().filter(|it| it.1.2.is_some_and(|[low, high]| low == high));
+    let unvaried = unvaried.map(|it| it.0.clone()).collect();
     part_twins(&mut seen);
     let old: HashSet<_> = old.placed_paths().into_iter().map(|it| it.2).collect();
     for (pattern, (scalar, key, ends)) in seen {
@@ -53,7 +56,7 @@ pub fn add_ranges<'a>(
         };
         document.set_seen_range(&key, ends.map(spelled), &pattern)?;
     }
-    Ok(())
+    Ok(unvaried)
 }
 
 /// Two sizes that always had the same value, as on a square board, may each be one less. Otherwise
