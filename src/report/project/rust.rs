@@ -51,15 +51,11 @@ fn entry(plan: &Plan, function: &Function) -> String {
         let reference = if it.is_var { "&mut " } else { "" };
         format!("    {}: {reference}{},\n", it.identifier, type_name(plan, it.kind))
     });
-    format!(
-        "{}\nuse crate::state::*;\n\n#[allow(unused_variables)]\npub fn {}(\n    \
-         state: &mut State,\n    call: &mut PortCall<'_>,\n{}) -> Result<{}, PortError> {{\n    \
-         Err(PortError::UnknownEntry)\n}}\n",
-        commented("//!", &function.description()),
-        function.identifier,
-        parameters.collect::<String>(),
-        tuple(function.returned().map(|it| type_name(plan, it.kind))),
-    )
+    let text = include_str!("templates/rust_entry.txt")
+        .replace("{name}", &function.identifier)
+        .replace("{parameters}", &parameters.collect::<String>())
+        .replace("{result}", &tuple(function.returned().map(|it| type_name(plan, it.kind))));
+    commented("//!", &function.description()) + &text
 }
 
 fn arm(function: &Function) -> String {
@@ -84,11 +80,8 @@ fn dispatch(plan: &Plan) -> String {
     let modules: String =
         plan.functions.iter().map(|it| format!("pub mod {};\n", it.identifier)).collect();
     let arms: String = plan.functions.iter().map(arm).collect();
-    format!(
-        "// {GENERATED}\n#![allow(non_snake_case)]\n\n{modules}\nuse crate::state::{{PortCall, PortError, State}};\n\n\
-         #[rustfmt::skip]\npub fn dispatch(state: &mut State, call: &mut PortCall<'_>) -> Result<(), PortError> {{\n    \
-         match call.entry() {{\n{arms}        _ => return Err(PortError::UnknownEntry),\n    }}\n    Ok(())\n}}\n"
-    )
+    let text = include_str!("templates/rust_dispatch.txt");
+    format!("// {GENERATED}\n{}", text.replace("{modules}", &modules).replace("{arms}", &arms))
 }
 
 /// `place` is a mutable reference.
