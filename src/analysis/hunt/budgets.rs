@@ -19,7 +19,7 @@ use crate::engine::original::{Failure, FailureKind};
 
 /// The budget is this many times an entry's longest start, and never less than the floor.
 const MARGIN: u64 = 16;
-const FLOOR: u64 = 1 << 13;
+const FLOOR: u64 = 1 << 16;
 /// Each further try has this many times the budget, so the time that it takes can be foreseen.
 const GROWTH: u32 = 4;
 /// Where time is short, a loop counts as tried once it has had this many times its usual budget.
