@@ -49,7 +49,7 @@ pub fn trick_winner_and_bid(run: &Path) -> Result<()> {
 
 pub fn mine_placement(run: &Path) -> Result<()> {
     let fields = learned(run, "1000:101a")?;
-    for field in ["u8[27][32]@dgroup:0460", "i32@dgroup:00fc"] {
+    for field in ["u8[27][32]@dgroup:0460", "u32@dgroup:00fc"] {
         ensure!(fields.iter().any(|it| it == field), "{field} is not among {fields:#?}");
     }
     Ok(())
