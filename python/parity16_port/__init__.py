@@ -32,7 +32,7 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple, NoReturn, Optional
 
 __all__ = ["Call", "DivideFault", "NotLegal", "Pointer", "RunError", "State", "X87Exception"]
-__all__ += ["serve", "div", "f32", "i8", "i16", "i32", "mod", "u8", "u16", "u32"]
+__all__ += ["div", "f32", "i8", "i16", "i32", "mod", "serve", "u8", "u16", "u32"]
 
 # A far pointer is an address as the target spells it, such as "node+0x0004", or None for nil.
 Pointer = Optional[str]
