@@ -105,6 +105,15 @@ function noteSounds() {
 /** @type {(page: Page) => Promise<{ peak: number, state: string }[]>} */
 export const sounds = (page) => page.evaluate(() => Reflect.get(window, "sounds"));
 
+/** @param {Page} page Whether a sound context of the test's own starts, after a key was pressed. */
+export async function canSound(page) {
+  return page.evaluate(async () => {
+    const context = new AudioContext();
+    await Promise.race([context.resume(), new Promise((done) => setTimeout(done, 3000))]);
+    return context.state === "running";
+  });
+}
+
 /**
  * Waits until the game's transcript matches, and gives it.
  * @type {(page: Page, pattern: RegExp) => Promise<string>}

@@ -2,12 +2,23 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { IS_FIREFOX } from "../page/browser.js";
 import { ROOT } from "../page/support.js";
-import { API, photograph, playToTheEnd, publish, shows, sounds, visit, WEB } from "./support.js";
+import {
+  API,
+  canSound,
+  photograph,
+  playToTheEnd,
+  publish,
+  shows,
+  sounds,
+  visit,
+  WEB,
+} from "./support.js";
 
 const NAME = "<b>Ada's</b>";
 
-test("a crazy game's score is online after a reload and a restart, and forgeries are not", () =>
+test("a crazy game's score is online after a reload and a restart, and forgeries are not", (context) =>
   visit(async (page, server) => {
     await page.keyboard.press("Space");
     await page.keyboard.press("Digit0");
@@ -17,14 +28,25 @@ test("a crazy game's score is online after a reload and a restart, and forgeries
     const score = await playToTheEnd(page);
     const heard = await sounds(page);
     assert.ok(heard.length > 10 && heard.every((it) => it.peak > 0.05 && it.peak <= 1));
-    assert.equal(heard.at(-1)?.state, "running");
+    if (IS_FIREFOX && !(await canSound(page))) {
+      context.diagnostic("whether the sound runs was skipped: Firefox has no sound device here");
+    } else {
+      assert.equal(heard.at(-1)?.state, "running");
+    }
 
     // The server is down when the name is entered, so the same game can be forged before it counts.
     await server.kill();
-    const request = page.waitForRequest((it) => it.method() === "POST");
+    // Playwright does not see a request's body in Firefox.
+    await page.evaluate(() => {
+      const { fetch } = window;
+      window.fetch = (address, request) => {
+        if (request?.method === "POST") Object.assign(window, { posted: request.body });
+        return fetch(address, request);
+      };
+    });
     await publish(page, NAME);
-    const genuine = (await request).postDataJSON();
     await shows(page, /is kept and will be sent later/);
+    const genuine = await page.evaluate(() => new Response(Reflect.get(window, "posted")).json());
     await page.goto("about:blank");
     await server.start();
 
